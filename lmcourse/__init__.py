@@ -1,0 +1,1 @@
+"""A one-term course on linear models."""
