@@ -1,0 +1,118 @@
+"""A question: the checks on one named answer, declared in a homework's test cell."""
+
+import builtins
+import types
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import lmcourse
+from lmcourse.exercises import checks
+from lmcourse.exercises.matching import Tolerance
+from lmcourse.exercises.verdicts import Verdict, WrongAnswer
+from lmcourse.exercises.work import Namespace, Work
+
+
+class Question:
+    """The checks on the variable or function called `name`.
+
+    `example`, `is_number`, `has_shape` and `is_one_of` are for the learner to see. `function`,
+    `value` and `choice` are keys, and belong in the hidden region.
+
+    >>> q = Question("double")
+    >>> q.example(2, gives=4)
+    >>> q.function(
+    ...     draw=lambda rng: (rng.normal(),),
+    ...     right=lambda x: 2 * x,
+    ...     mistakes={"This squares x.": lambda x: x**2},
+    ... )
+    >>> q.judge(Namespace({"double": lambda x: x * x}))
+    ✗ Not yet. This squares x.
+    """
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.visible: list[checks.Check] = []
+        self.keys: list[checks.Check] = []
+
+    def example(self, *arguments: Any, gives: Any, rtol: float = 1e-6, atol: float = 1e-9) -> None:
+        """The function gives this for these arguments. Lists reach it as numpy arrays."""
+        given = tuple(np.array(a, dtype=float) if isinstance(a, list) else a for a in arguments)
+        self.visible.append(checks.Example(given, gives, Tolerance(rtol, atol)))
+
+    def is_number(self) -> None:
+        """The value is one finite number."""
+        self.has_shape()
+
+    def has_shape(self, *shape: int) -> None:
+        """The value is finite numbers in this shape: `has_shape(2)` is a pair."""
+        self.visible.append(checks.Shape(shape))
+
+    def is_one_of(self, letters: str) -> None:
+        """The value is one of these lower-case letters, typed in either case."""
+        self.visible.append(checks.Options(letters))
+
+    def function(
+        self,
+        draw: Callable[[np.random.Generator], Sequence[Any]],
+        right: Callable[..., Any],
+        mistakes: Mapping[str, Callable[..., Any]],
+        rtol: float = 1e-6,
+        atol: float = 0.0,
+    ) -> None:
+        """The function agrees with `right` on arguments from `draw`.
+
+        `mistakes` maps each message to the wrong function that earns it.
+        """
+        self.keys.append(checks.FunctionKey(draw, right, mistakes, Tolerance(rtol, atol)))
+
+    def value(
+        self, right: Any, mistakes: Mapping[str, Any], rtol: float = 1e-3, atol: float = 0.0
+    ) -> None:
+        """The value is `right`; by default, four significant digits are enough.
+
+        `mistakes` maps each message to the wrong value that earns it.
+        """
+        self.keys.append(checks.ValueKey(right, mistakes, Tolerance(rtol, atol)))
+
+    def choice(self, right: str, mistakes: Mapping[str, str]) -> None:
+        """The value is the letter `right`. `mistakes` maps every other letter to its message."""
+        self.keys.append(checks.ChoiceKey(right, mistakes))
+
+    def check(self, work: Work) -> None:
+        """Raise `WrongAnswer` unless every check passes."""
+        if not self.keys and not self.visible:
+            raise ValueError(f"The question on `{self.name}` has no check. Give it at least one.")
+        # Keys go first: they can name the mistake, where an example can only show it.
+        for check in self.keys + self.visible:
+            check.run(self.name, work)
+
+    def judge(self, work: Work) -> Verdict:
+        """The outcome of `check`, as a value."""
+        try:
+            self.check(work)
+        except WrongAnswer as wrong:
+            return wrong.verdict
+        return Verdict("right")
+
+
+def question(name: str) -> Callable[[Callable[[Question], None]], None]:
+    """Check the notebook's answer called `name`, by the checks that the function below declares.
+
+    That function sees `np`, `pd` and `lc`, and none of the notebook's variables: a student who
+    has a variable called `sum`, or has changed a data frame, cannot upset the key.
+    """
+
+    def check_now(declare: Callable[[Question], None]) -> None:
+        clean = {"__builtins__": builtins, "np": np, "pd": pd, "lc": lmcourse}
+        declared = Question(name)
+        types.FunctionType(declare.__code__, clean, closure=declare.__closure__)(declared)
+        declared.check(Namespace(declare.__globals__))
+        if declared.keys:
+            print(f"✓ `{name}` is right.")
+        else:
+            print(f"✓ `{name}` passes the visible checks. Its mark depends on hidden ones too.")
+
+    return check_now
