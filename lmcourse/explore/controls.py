@@ -1,0 +1,47 @@
+"""Labelled controls for an `Explorer`. Each has a `value`, and works from the keyboard."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import ipywidgets
+import traitlets
+
+_LOOK = {"style": {"description_width": "120px"}, "layout": {"width": "400px"}}
+
+
+def slider(label: str, low: float, high: float, value: float, step: float = 1) -> ipywidgets.Widget:
+    """A slider over a range. Its values are ints if `step` is one."""
+    settings = {"description": label, "min": low, "max": high, "value": value, "step": step}
+    if isinstance(step, int):
+        return ipywidgets.IntSlider(**settings, **_LOOK)
+    decimals = len(f"{math.modf(step)[0]:g}".partition(".")[2])
+    return ipywidgets.FloatSlider(**settings, readout_format=f".{decimals}f", **_LOOK)
+
+
+def steps(label: str, options: Sequence[Any], value: Any) -> ipywidgets.Widget:
+    """A slider over a few chosen values, such as sample sizes."""
+    return ipywidgets.SelectionSlider(description=label, options=options, value=value, **_LOOK)
+
+
+def menu(label: str, options: Sequence[Any]) -> ipywidgets.Widget:
+    """A choice that starts at the first option."""
+    return ipywidgets.Dropdown(description=label, options=options, **_LOOK)
+
+
+def switch(label: str, value: bool = False) -> ipywidgets.Widget:
+    """A tick box."""
+    return ipywidgets.Checkbox(description=label, value=value, **_LOOK)
+
+
+class Counter(ipywidgets.Button):
+    """A button whose value counts its clicks. As a seed, it holds the draws still until asked."""
+
+    value = traitlets.Int()
+
+    def __init__(self, label: str = "New sample") -> None:
+        super().__init__(description=label, layout={"margin": "2px 2px 2px 130px"})
+        self.on_click(self._count)
+
+    def _count(self, _button: object) -> None:
+        self.value += 1
