@@ -1,1 +1,8 @@
 """A one-term course on linear models."""
+
+from lmcourse.stats.line import Line, fit_line
+
+__all__ = [
+    "Line",
+    "fit_line",
+]

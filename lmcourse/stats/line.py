@@ -1,0 +1,177 @@
+"""The straight line y = β₀ + β₁x + ε, by the textbook's formulas."""
+
+from dataclasses import dataclass
+from math import isfinite, nan, sqrt
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from lmcourse.stats.display import Result, count
+from lmcourse.stats.inputs import Array, as_numbers, read_only, shared_index
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Line(Result):
+    """A fitted line. Make one with `fit_line`.
+
+    Variances use σ̂² in place of σ². A coefficient given as known has variance 0.
+    """
+
+    x: Array
+    y: Array
+    intercept: float
+    slope: float
+    sxx: float
+    sxy: float
+    syy: float
+    fitted: Array
+    residuals: Array
+    sse: float
+    df_resid: int
+    sigma2: float
+    var_intercept: float
+    var_slope: float
+    cov_estimates: float
+    n_dropped: int
+
+    @property
+    def nobs(self) -> int:
+        return len(self.x)
+
+    @property
+    def sigma(self) -> float:
+        return sqrt(self.sigma2)
+
+    @property
+    def sigma2_mle(self) -> float:
+        """The maximum-likelihood estimate of σ² under normal errors. It is biased low."""
+        return self.sse / self.nobs
+
+    @property
+    def correlation(self) -> float:
+        """The correlation of x and y."""
+        return _ratio(self.sxy, sqrt(self.sxx) * sqrt(self.syy))
+
+    @property
+    def se_intercept(self) -> float:
+        return sqrt(self.var_intercept)
+
+    @property
+    def se_slope(self) -> float:
+        return sqrt(self.var_slope)
+
+    @property
+    def corr_estimates(self) -> float:
+        """The correlation of β̂₀ and β̂₁. It depends on x alone."""
+        both_estimated = self.df_resid == self.nobs - 2
+        return float(-self.x.mean() / sqrt(np.mean(self.x**2))) if both_estimated else nan
+
+    def predict(self, x: ArrayLike) -> Any:
+        """The height of the line: a number for one x, an array for several.
+
+        >>> fit_line([0, 1, 2], [1, 3, 5]).predict(10)
+        21.0
+        """
+        if np.ndim(x) == 0:
+            return float(self.predict(np.atleast_1d(x))[0])
+        return self.intercept + self.slope * as_numbers(x, "x")
+
+    def _parts(self) -> tuple[str, pd.DataFrame, list[str]]:
+        title = f"y = {self.intercept:.5g} {'−' if self.slope < 0 else '+'} {abs(self.slope):.5g} x"
+        table = pd.DataFrame(
+            [[self.intercept, self.se_intercept], [self.slope, self.se_slope]],
+            index=["intercept", "slope"],
+            columns=["estimate", "std_error"],
+        )
+        notes = [f"n = {self.nobs}, sigma = {self.sigma:.5g} on {self.df_resid} df"]
+        if self.n_dropped:
+            notes.append(f"{count(self.n_dropped, 'row')} with missing values dropped.")
+        if self.df_resid == 0:
+            notes.append("No residual degrees of freedom are left, so sigma cannot be estimated.")
+        return title, table, notes
+
+
+def fit_line(
+    x: ArrayLike, y: ArrayLike, intercept: float | None = None, slope: float | None = None
+) -> Line:
+    """Fit a line by least squares. Give `intercept` or `slope` if it is known.
+
+    Each coefficient that is estimated costs one degree of freedom. Rows with a missing
+    value are dropped. Sxx, Sxy and Syy are always taken about the means.
+
+    >>> line = fit_line([1, 2, 3, 4, 5], [10, 9, 9, 7, 6])
+    >>> line.intercept, line.slope, line.sxx
+    (11.2, -1.0, 10.0)
+    >>> fit_line([1, 2, 3], [2, 4, 6], intercept=0).df_resid
+    2
+    """
+    x, y, n_dropped = _complete_pairs(x, y)
+    for name, known in (("intercept", intercept), ("slope", slope)):
+        if isinstance(known, bool) or (known is not None and not isfinite(known)):
+            raise ValueError(f"{name} is the known value, such as 0. Leave it out to estimate it.")
+
+    n, x_bar, y_bar = len(x), _mean(x), _mean(y)
+    sxx = float(np.sum((x - x_bar) ** 2))
+    sxy = float(np.sum((x - x_bar) * (y - y_bar)))
+    syy = float(np.sum((y - y_bar) ** 2))
+    sum_x2 = float(np.sum(x**2))
+    df_resid = n - (intercept is None) - (slope is None)
+    if slope is None and (sxx if intercept is None else sum_x2) == 0:
+        raise ValueError(f"Every x is {x[0]:g}. A slope needs at least two different values of x.")
+
+    # Var β̂₀ = σ²c0, Var β̂₁ = σ²c1 and Cov(β̂₀, β̂₁) = σ²c01.
+    c0 = c1 = c01 = 0.0
+    if intercept is None:
+        if slope is None:
+            slope = sxy / sxx
+            c0, c1, c01 = sum_x2 / (n * sxx), 1 / sxx, -x_bar / sxx
+        else:
+            c0 = 1 / n
+        intercept = y_bar - slope * x_bar
+        residuals = (y - y_bar) - slope * (x - x_bar)
+    else:
+        if slope is None:
+            slope = float(np.sum(x * (y - intercept))) / sum_x2
+            c1 = 1 / sum_x2
+        residuals = y - intercept - slope * x
+
+    sse = float(np.sum(residuals**2))
+    sigma2 = _ratio(sse, df_resid)
+    return Line(
+        x=read_only(x),
+        y=read_only(y),
+        intercept=float(intercept),
+        slope=float(slope),
+        sxx=sxx,
+        sxy=sxy,
+        syy=syy,
+        fitted=read_only(y - residuals),
+        residuals=read_only(residuals),
+        sse=sse,
+        df_resid=df_resid,
+        sigma2=sigma2,
+        var_intercept=sigma2 * c0,
+        var_slope=sigma2 * c1,
+        cov_estimates=sigma2 * c01,
+        n_dropped=n_dropped,
+    )
+
+
+def _complete_pairs(x: ArrayLike, y: ArrayLike) -> tuple[Array, Array, int]:
+    xs, ys = as_numbers(x, "x"), as_numbers(y, "y")
+    shared_index(x=x, y=y)
+    complete = ~(np.isnan(xs) | np.isnan(ys))
+    if not complete.any():
+        raise ValueError("No row has both an x and a y, so there is nothing to fit.")
+    return xs[complete], ys[complete], int(np.sum(~complete))
+
+
+def _mean(values: Array) -> float:
+    """The mean, taken so that equal values have exactly no spread about it."""
+    return float(values[0] if np.ptp(values) == 0 else values.mean())
+
+
+def _ratio(top: float, bottom: float) -> float:
+    return top / bottom if bottom else nan
