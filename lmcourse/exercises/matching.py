@@ -20,8 +20,10 @@ class Tolerance:
         if form(answer) != form(right):
             return False
         pairs = list(zip(_leaves(answer), _leaves(right), strict=True))
-        largest = max((abs(wanted) for _, wanted in pairs if isinstance(wanted, float)), default=0)
-        floor = self.atol + _ROUND_OFF * largest
+        sizes = [abs(wanted) for _, wanted in pairs if isinstance(wanted, float)]
+        if not all(map(math.isfinite, sizes)):
+            return False  # an infinite tolerance would accept anything
+        floor = self.atol + _ROUND_OFF * max(sizes, default=0)
         return all(
             abs(got - wanted) <= floor + self.rtol * abs(wanted)
             if isinstance(got, float) and isinstance(wanted, float)
@@ -53,6 +55,8 @@ def form(value: Plain) -> str:
     if len(rows) == len(value) and len({len(row) for row in rows}) == 1:
         return f"a {len(rows)} × {len(rows[0])} table of numbers"
     parts = [form(item) for item in value]
+    if set(parts) == {"one number"}:  # a number beside an array of one, as some fitters return
+        return f"{len(parts)} numbers"
     if len(set(parts)) == 1:
         return f"{len(parts)} items, each {parts[0]}"
     return f"({', '.join(parts)})"

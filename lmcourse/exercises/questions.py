@@ -1,6 +1,9 @@
 """A question: the checks on one named answer, declared in a homework's test cell."""
 
+import ast
 import builtins
+import contextlib
+import sys
 import types
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -51,8 +54,8 @@ class Question:
         self.visible.append(checks.Shape(shape))
 
     def is_one_of(self, letters: str) -> None:
-        """The value is one of these lower-case letters, typed in either case."""
-        self.visible.append(checks.Options(letters))
+        """The value is one of these letters, typed in either case."""
+        self.visible.append(checks.Options(letters.lower()))
 
     def function(
         self,
@@ -79,7 +82,8 @@ class Question:
 
     def choice(self, right: str, mistakes: Mapping[str, str]) -> None:
         """The value is the letter `right`. `mistakes` maps every other letter to its message."""
-        self.keys.append(checks.ChoiceKey(right, mistakes))
+        messages = {letter.lower(): message for letter, message in mistakes.items()}
+        self.keys.append(checks.ChoiceKey(right.lower(), messages))
 
     def check(self, work: Work) -> None:
         """Raise `WrongAnswer` unless every check passes."""
@@ -106,13 +110,38 @@ def question(name: str) -> Callable[[Callable[[Question], None]], None]:
     """
 
     def check_now(declare: Callable[[Question], None]) -> None:
-        clean = {"__builtins__": builtins, "np": np, "pd": pd, "lc": lmcourse}
-        declared = Question(name)
-        types.FunctionType(declare.__code__, clean, closure=declare.__closure__)(declared)
-        declared.check(Namespace(declare.__globals__))
+        # nbgrader gives no marks to a cell that writes to stderr, as a warning in the key would.
+        with contextlib.redirect_stderr(sys.stdout):
+            declared = _declared(name, declare)
+            declared.check(Namespace(declare.__globals__))
         if declared.keys:
             print(f"✓ `{name}` is right.")
         else:
             print(f"✓ `{name}` passes the visible checks. Its mark depends on hidden ones too.")
 
     return check_now
+
+
+def questions_in(source: str) -> list[Question]:
+    """The questions that a test cell declares, with no answer checked.
+
+    This runs their declarations, so give it the instructor's cell, never a student's.
+    """
+    found = []
+    for node in ast.parse(source).body:
+        match node:
+            case ast.FunctionDef(
+                decorator_list=[ast.Call(ast.Name("question"), [ast.Constant(str(name))])]
+            ):
+                node.decorator_list = []
+                defined: dict[str, Any] = {}
+                exec(compile(ast.Module([node], []), f"<question {name}>", "exec"), defined)
+                found.append(_declared(name, defined[node.name]))
+    return found
+
+
+def _declared(name: str, declare: Callable[[Question], None]) -> Question:
+    clean = {"__builtins__": builtins, "np": np, "pd": pd, "lc": lmcourse}
+    declared = Question(name)
+    types.FunctionType(declare.__code__, clean, closure=declare.__closure__)(declared)
+    return declared

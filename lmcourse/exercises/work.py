@@ -63,7 +63,7 @@ class Namespace:
         self._variables = variables
 
     def value(self, name: str) -> Plain:
-        return to_plain(self._find(name))
+        return _read(name, self._find(name))
 
     def call(self, name: str, arguments: Sequence[Any], *, quiet: bool) -> Plain:
         function = self._find(name)
@@ -87,7 +87,7 @@ class Namespace:
             raise Unanswered(f"Replace the `...` in `{name}` with your code.")
         if result is None:
             raise WrongAnswer(f"`{name}` returned nothing. Does it end with a `return`?")
-        return to_plain(result)
+        return _read(name, result)
 
     def _find(self, name: str) -> Any:
         if name not in self._variables:
@@ -96,6 +96,13 @@ class Namespace:
         if found is ... or found is None:
             raise Unanswered(f"Give `{name}` a value, then run its cell.")
         return found
+
+
+def _read(name: str, answer: Any) -> Plain:
+    try:
+        return to_plain(answer)
+    except (OverflowError, RecursionError):
+        raise WrongAnswer(f"`{name}` is too large a number, or contains itself.") from None
 
 
 def _describe_crash(name: str, error: BaseException) -> str:
