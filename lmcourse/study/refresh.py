@@ -1,0 +1,45 @@
+"""Run lectures and save their outputs: `python -m lmcourse.study.refresh [NOTEBOOK ...]`."""
+
+import sys
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+from nbformat import NotebookNode
+
+from lmcourse.materials import NOTEBOOKS
+
+_LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def run(notebook: NotebookNode, allow_errors: bool = False) -> None:
+    """Run a notebook in a new kernel, and leave it with outputs that need no kernel to show."""
+    with tempfile.TemporaryDirectory() as folder:
+        NotebookClient(
+            notebook,
+            allow_errors=allow_errors,
+            coalesce_streams=True,
+            record_timing=False,
+            store_widget_state=False,
+        ).execute(cwd=folder)
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop(_LIVE_WIDGET, None)  # its still picture shows instead
+    notebook.metadata.pop("widgets", None)
+    notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
+    notebook.metadata.drawn_with = f"matplotlib {version('matplotlib')}"
+
+
+def refresh(path: Path) -> None:
+    """Replace the saved outputs of one notebook. If a cell fails, the file is left as it was."""
+    notebook = nbformat.read(path, as_version=4)
+    run(notebook)
+    nbformat.write(notebook, path)
+
+
+if __name__ == "__main__":
+    for lecture in [Path(name) for name in sys.argv[1:]] or sorted(NOTEBOOKS.glob("*.ipynb")):
+        refresh(lecture)
+        print(f"{lecture.name}: {lecture.stat().st_size // 1000} KB")

@@ -1,0 +1,65 @@
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.xdist_group("lectures in a browser")
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def url(browser, serve, tmp_path_factory):
+    return serve("start", tmp_path_factory.mktemp("workspace"))
+
+
+def run_lecture(page, url, name):
+    page.goto(url(f"lab/tree/{name}.ipynb?reset"))
+    page.wait_for_function(
+        """() => window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel
+            ?.connectionStatus === 'connected'"""
+    )
+    page.evaluate(
+        """async () => {
+            const notebook = jupyterapp.shell.currentWidget.content;
+            notebook.notebookConfig = {...notebook.notebookConfig, windowingMode: 'none'};
+            await jupyterapp.commands.execute('notebook:run-all-cells');
+        }"""
+    )
+
+
+def widget(page, alt):
+    """The picture whose alt text holds these words, and the output that it is in."""
+    picture = page.locator(f'img.lmcourse-picture[alt*="{alt}"]')
+    output = page.locator(".jp-OutputArea-output", has=picture)
+    output.scroll_into_view_if_needed()
+    return picture, output
+
+
+def drag(page, picture, start, end):
+    picture.hover()
+    box = picture.bounding_box()
+    (x0, y0), (x1, y1) = [
+        (box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in (start, end)
+    ]
+    page.mouse.move(x0, y0)
+    page.mouse.down()
+    page.mouse.move(x1, y1, steps=8)
+    page.mouse.up()
+
+
+def test_least_squares_is_live(page, url):
+    run_lecture(page, url, "02-least-squares")
+
+    picture, output = widget(page, "a square on each residual")
+    before = picture.screenshot()
+    output.get_by_role("slider").nth(1).press("ArrowRight")
+    expect(output.get_by_role("status")).to_contain_text("slope 0.11")
+    assert picture.screenshot() != before
+
+    picture, output = widget(page, "can be dragged")
+    before = picture.screenshot()
+    drag(page, picture, (0.8, 0.3), (0.97, 0.84))
+    expect(output.get_by_role("status")).to_contain_text("slope -0.")
+    assert picture.screenshot() != before
+
+    page.get_by_label("The vertical distances from the points to the line").check()
+    expect(page.get_by_text("Each is the error in predicting y from x.")).to_be_visible()
+    expect(page.locator('[data-mime-type="application/vnd.jupyter.stderr"]')).to_have_count(0)
