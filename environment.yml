@@ -1,0 +1,23 @@
+# conda env create -f environment.yml && conda activate lmcourse && lmcourse start
+name: lmcourse
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - anywidget>=0.9
+  - formulaic>=1.2
+  - ipywidgets>=8.1
+  - jinja2>=3.1
+  - jupyterlab>=4.4
+  - matplotlib-base>=3.10
+  - nbgrader>=0.9.5
+  - numpy>=2.0
+  - pandas>=3.0
+  - pydantic>=2.7
+  - rich>=13.7
+  - scipy>=1.13
+  - typer>=0.16
+  - pip
+  - pip:
+      - --editable .

@@ -1,0 +1,1 @@
+"""A term of teaching, in a standard nbgrader course folder."""

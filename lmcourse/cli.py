@@ -1,0 +1,200 @@
+"""The `lmcourse` command: argument parsing and printing only.
+
+Each command imports what it needs, so that `--help` does not wait for nbgrader.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import Console
+from rich.table import Table
+
+if TYPE_CHECKING:
+    from lmcourse.classroom.autograde import Outcome
+    from lmcourse.classroom.course import Course
+
+app = typer.Typer(
+    help="A one-term course on linear models. To learn, run `start`. To teach, try `demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+Assignment = Annotated[str, typer.Argument(help="The assignment's name, such as hw01.")]
+
+
+@app.command(context_settings={"ignore_unknown_options": True})
+def start(
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[DIR] [JUPYTERLAB OPTIONS]",
+            help="Your workspace (default: lmcourse-workspace), then options like --port=9000.",
+        ),
+    ] = None,
+    lecture: Annotated[int, typer.Option(help="The lecture to open; 0 is the introduction.")] = 0,
+) -> None:
+    """Lay out a workspace, never overwriting your work, and open it in JupyterLab."""
+    from lmcourse.study import workspace
+
+    options = list(arguments or [])
+    has_folder = options and not options[0].startswith("-")
+    folder = Path(options.pop(0) if has_folder else "lmcourse-workspace")
+    with _reporting(workspace.WorkspaceError):
+        notebook = workspace.lecture_file(lecture)
+        added = workspace.lay_out(folder)
+        _say(f"Your workspace is {folder.resolve()} ({_count(len(added), 'new file')}).")
+        _say(f"Opening {notebook} in JupyterLab. To stop it, press Ctrl+C twice here.")
+        workspace.open_lab(folder, notebook, options)
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Make a standard nbgrader course with the assignments, never overwriting a file."""
+    from lmcourse.classroom.course import Course, CourseError, create
+
+    with _reporting(CourseError):
+        added = create(folder)
+        assignments = Course(folder).assignments()
+    _say(f"The course is in {folder.resolve()} ({_count(len(added), 'new file')}).")
+    _say(f"Assignments: {', '.join(assignments)}.")
+    _say(f"Next: change to that folder, and run `lmcourse release {assignments[0]}`.")
+
+
+@app.command()
+def release(assignment: Assignment) -> None:
+    """Write the students' version, with no solution, hidden test or rubric."""
+    with _course() as course:
+        _release(course, assignment)
+        inbox = _shown(course.folder("submitted", assignment, "STUDENT"))
+    _say(f"Next: hand it out, put each student's work in {inbox},")
+    _say(f"and run `lmcourse grade {assignment}`.")
+
+
+@app.command()
+def grade(assignment: Assignment) -> None:
+    """Grade the submitted work. This runs students' code with your own permissions."""
+    with _course() as course:
+        outcomes = _grade(course, assignment)
+    if any(outcome.marks is None for outcome in outcomes):
+        _say(f"Next: mend what was not graded, and run `lmcourse grade {assignment}` again.")
+        raise typer.Exit(1)
+    if any(outcome.marks and outcome.marks.waiting for outcome in outcomes):
+        _say("Next: mark the written answers (run `jupyter lab` here; Nbgrader menu, Formgrader),")
+        _say(f"then run `lmcourse feedback {assignment}`.")
+    else:
+        _say(f"Next: run `lmcourse feedback {assignment}`.")
+
+
+@app.command()
+def feedback(assignment: Assignment) -> None:
+    """Write a page for each student, with no hidden test or rubric."""
+    with _course() as course:
+        _feedback(course, assignment)
+    _say("Next: send each student their page.")
+
+
+@app.command()
+def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("lmcourse-demo")) -> None:
+    """Take a made-up class from release to marks and feedback."""
+    from lmcourse.classroom.course import CourseError
+    from lmcourse.classroom.demo import demo_course, hand_in
+
+    with _reporting(CourseError):
+        course = demo_course(folder)
+        assignment = course.assignments()[0]
+        _release(course, assignment)
+        _say(f"{_count(len(hand_in(course, assignment)), 'made-up student')} handed it in.")
+        _grade(course, assignment)
+        pages = _feedback(course, assignment)
+    _say(f"Next: open {_shown(pages['mistaken'][0])} in a browser.")
+    _say("For a course of your own, run `lmcourse init DIR`.")
+
+
+def _release(course: Course, assignment: str) -> None:
+    from lmcourse.classroom.release import release
+
+    files = release(course, assignment)
+    _say(f"Released {assignment}. Students get:")
+    for path in files:
+        _say(f"  {_shown(path)}")
+
+
+def _grade(course: Course, assignment: str) -> list[Outcome]:
+    from lmcourse.classroom.autograde import grade
+
+    outcomes = []
+    with _console().status("Grading") as status:
+        for outcome in grade(course, assignment):
+            outcomes.append(outcome)
+            status.update(f"Grading: {len(outcomes)} done")
+    table = Table("Student", "Marks so far", "Points to mark by hand")
+    table.columns[0].overflow = "fold"
+    for outcome in outcomes:
+        if marks := outcome.marks:
+            table.add_row(
+                outcome.student, f"{marks.earned:g} / {marks.out_of:g}", f"{marks.waiting:g}"
+            )
+        else:
+            table.add_row(outcome.student, "not graded", "")
+    _console().print(table)
+    for outcome in outcomes:
+        if outcome.note:
+            _say(f"{outcome.student}: {outcome.note}")
+    return outcomes
+
+
+def _feedback(course: Course, assignment: str) -> dict[str, list[Path]]:
+    from lmcourse.classroom.feedback import write_feedback
+
+    pages = write_feedback(course, assignment)
+    missing = [student for student in pages if not pages[student]]
+    place = _shown(course.folder("feedback", assignment, "STUDENT"))
+    _say(f"Feedback for {_count(len(pages) - len(missing), 'student')} is in {place}.")
+    if missing:
+        _say(f"Not graded, so no feedback: {', '.join(missing)}.")
+    return pages
+
+
+@contextlib.contextmanager
+def _course() -> Iterator[Course]:
+    """The course in the current folder."""
+    from lmcourse.classroom.course import Course, CourseError
+
+    with _reporting(CourseError):
+        yield Course(Path.cwd())
+
+
+@contextlib.contextmanager
+def _reporting(expected: type[Exception]) -> Iterator[None]:
+    """Turn an error that the user can mend into a message and exit status 1."""
+    try:
+        yield
+    except expected as error:
+        _say(f"Error: {error}", stderr=True)
+        raise typer.Exit(1) from error
+    except OSError as error:
+        _say(f"Error: {error}. Check that path and its permissions.", stderr=True)
+        raise typer.Exit(1) from error
+
+
+def _console(stderr: bool = False) -> Console:
+    # Names and paths are the user's text: `[bold]` and `:smile:` must print as they are.
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def _say(text: str, stderr: bool = False) -> None:
+    _console(stderr).print(text, soft_wrap=True)
+
+
+def _shown(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
