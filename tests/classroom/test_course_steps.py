@@ -1,0 +1,155 @@
+"""Release, grade and feedback, on a small course of ordinary nbgrader cells."""
+
+import copy
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from lmcourse.classroom.autograde import grade
+from lmcourse.classroom.course import Course, CourseError, create
+from lmcourse.classroom.demo import demo_course, fill_in
+from lmcourse.classroom.feedback import write_feedback
+from lmcourse.classroom.marks import Marks
+from lmcourse.classroom.release import release
+
+TEST = """assert isinstance(x, int)
+### BEGIN HIDDEN TESTS
+print("secret output")
+assert x == 42, "secret message"
+### END HIDDEN TESTS"""
+
+
+def tagged(name, **flags):
+    roles = {"grade": False, "solution": False, "locked": False, "task": False}
+    return {"nbgrader": roles | flags | {"grade_id": name, "schema_version": 3}}
+
+
+def write_source(course, test=TEST, extra=()):
+    cells = [
+        new_code_cell("x = 42", metadata=tagged("x", solution=True)),
+        new_code_cell(test, metadata=tagged("test", grade=True, locked=True, points=2)),
+        new_markdown_cell("secret", metadata=tagged("why", grade=True, solution=True, points=3)),
+        *extra,
+    ]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    folder = course.folder("source", "quiz")
+    folder.mkdir(parents=True, exist_ok=True)
+    nbformat.write(
+        new_notebook(cells=cells, metadata={"kernelspec": kernel}), folder / "quiz.ipynb"
+    )
+
+
+def hand_in(course, student, damage=None, name="quiz.ipynb", **answers):
+    notebook = fill_in(course.notebooks("release", "quiz")["quiz.ipynb"], answers)
+    if damage:
+        damage(notebook.cells)
+    folder = course.folder("submitted", "quiz", student)
+    folder.mkdir(parents=True, exist_ok=True)
+    nbformat.write(notebook, folder / name)
+    return folder / name
+
+
+@pytest.fixture
+def course(tmp_path):
+    create(tmp_path / "Stats 101")
+    course = Course(tmp_path / "Stats 101")
+    write_source(course)
+    release(course, "quiz")
+    return course
+
+
+def test_init_again_overwrites_nothing(course):
+    config = course.root / "nbgrader_config.py"
+    config.write_bytes(b"# mine")
+    assert create(course.root) == []
+    assert config.read_bytes() == b"# mine"
+
+
+def test_the_demo_refuses_a_real_course(course):
+    with pytest.raises(CourseError, match="not empty"):
+        demo_course(course.root)
+
+
+def test_a_path_that_nbgrader_would_read_as_a_pattern_is_refused(tmp_path):
+    with pytest.raises(CourseError, match="Use a path with no"):
+        create(tmp_path / "Stats [2]")
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("### Begin solution\ny = 1\n### End solution", "cell 4 has '### Begin solution'"),
+        ("### BEGIN HIDDEN TEST\ny = 1\n### END HIDDEN TEST", "hides nothing"),
+        ("### BEGIN SOLUTION\ny = 1\n### END SOLUTION", "non-solution cell"),
+    ],
+)
+def test_a_release_that_would_leak_is_refused_and_the_last_one_stays(course, code, cause):
+    before = course.notebooks("release", "quiz")
+    write_source(course, extra=[new_code_cell(code)])
+    with pytest.raises(CourseError, match=cause):
+        release(course, "quiz")
+    assert course.notebooks("release", "quiz") == before
+    assert not list(course.root.glob(".release-*"))
+
+
+def test_a_changed_test_must_be_released_before_grading(course):
+    hand_in(course, "a", x="x = 42")
+    write_source(course, test=TEST.replace("42", "43"))
+    with pytest.raises(CourseError, match="lmcourse release quiz"):
+        list(grade(course, "quiz"))
+
+
+def paste_twice(cells):
+    cells.append(copy.deepcopy(cells[0]))
+    cells[-1].id = "pasted"
+
+
+def test_damaged_work_is_reported_with_no_score_and_stops_nobody(course):
+    hand_in(course, "deleted", lambda cells: cells.pop(1), x="x = 42")
+    hand_in(course, "pasted", paste_twice, x="x = 42")
+    hand_in(course, "stripped", lambda cells: cells[1].metadata.clear(), x="x = 42")
+    hand_in(course, "renamed", name="quiz (1).ipynb", x="x = 42")
+    hand_in(course, "skipped", lambda cells: cells[1].metadata.update(tags=["skip-execution"]))
+    hand_in(course, "pdf").write_bytes(b"%PDF-1.4\n\xe2\xe3")
+    hand_in(course, "pattern [2]", x="x = 42")
+    hand_in(course, "zed", x="x = 42")
+    *damaged, sound = grade(course, "quiz")
+    assert (sound.student, sound.marks) == ("zed", Marks(earned=2, out_of=5, waiting=0))
+    assert len(damaged) == 7
+    assert all(outcome.marks is None and outcome.note for outcome in damaged)
+    pages = write_feedback(course, "quiz")
+    assert [student for student in pages if pages[student]] == ["zed"]
+
+
+def test_feedback_and_marks_through_a_regrade(course):
+    def feedback():
+        (page,) = write_feedback(course, "quiz")["a"]
+        return page.read_text(encoding="utf-8")
+
+    html = "from IPython.display import HTML\nx = 1\nHTML('<script>steal()</script>')"
+    hand_in(course, "a", x=html, why="<script>steal()</script> $a<b$ [x](javascript:steal())")
+    assert next(grade(course, "quiz")).marks == Marks(earned=0, out_of=2, waiting=3)
+    page = feedback()
+    assert "3 points are not marked yet" in page
+    assert "stopped with AssertionError" in page
+    for unwanted in ["secret", "x == 42", "<script>steal", 'href="javascript']:
+        assert unwanted not in page
+
+    with course.gradebook() as gradebook:
+        gradebook.find_grade("why", "quiz", "quiz", "a").manual_score = 2.5
+        gradebook.find_comment("why", "quiz", "quiz", "a").manual_comment = "Nearly."
+        gradebook.db.commit()
+    path = hand_in(course, "a", x="x = 42", why="Because.")
+    assert next(grade(course, "quiz")).marks == Marks(earned=4.5, out_of=5, waiting=0)
+    assert "4.5 out of 5" in feedback()
+    assert "Nearly." in feedback()
+
+    path.write_bytes(b"")
+    assert next(grade(course, "quiz")).marks is None
+    with course.gradebook() as gradebook:
+        assert gradebook.find_grade("test", "quiz", "quiz", "a").auto_score is None
+        assert gradebook.find_grade("why", "quiz", "quiz", "a").manual_score == 2.5
+    with pytest.raises(CourseError, match="Nothing is graded"):
+        feedback()
+    assert not list(course.root.glob("feedback/**/*.html"))

@@ -1,0 +1,39 @@
+import re
+import subprocess
+import sys
+import tomllib
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_wheel_carries_the_materials_and_works_outside_the_checkout(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True)
+    (path,) = tmp_path.glob("*.whl")
+    with zipfile.ZipFile(path) as wheel:
+        names = set(wheel.namelist())
+        wheel.extractall(tmp_path / "site")
+    for pattern in ["notebooks/*.ipynb", "assignments/source/*/*.ipynb", "assignments/*.py"]:
+        wanted = {
+            f"lmcourse/_materials/{p.relative_to(ROOT).as_posix()}" for p in ROOT.glob(pattern)
+        }
+        assert wanted
+        assert wanted <= names
+    for pattern in ["lmcourse/**/*.csv", "lmcourse/**/*.j2", "lmcourse/**/*.js"]:
+        assert {p.relative_to(ROOT).as_posix() for p in ROOT.glob(pattern)} <= names
+
+    # Only the unpacked copy has this file, so finding it shows which copy was read.
+    (tmp_path / "site/lmcourse/_materials/assignments/source/hw01/from-wheel.txt").touch()
+    init = [sys.executable, "-m", "lmcourse", "init", tmp_path / "course"]
+    subprocess.run(init, cwd=tmp_path / "site", check=True)
+    made = {p.name for p in (tmp_path / "course/source/hw01").iterdir()}
+    assert made == {"hw01.ipynb", "from-wheel.txt"}
+
+
+def test_the_conda_environment_has_every_dependency_at_the_same_bound():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    environment = (ROOT / "environment.yml").read_text(encoding="utf-8")
+    listed = re.findall(r"^  - (\S+)$", environment.replace("-base", ""), re.MULTILINE)
+    assert set(project["dependencies"]) <= set(listed)
