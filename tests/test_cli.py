@@ -41,6 +41,7 @@ def test_start_passes_other_options_to_jupyterlab(monkeypatch, arguments, folder
 
 
 def test_each_step_names_the_next_and_each_error_its_remedy(monkeypatch):
+    monkeypatch.setenv("PATH", "")  # as when the environment is not activated
     assert "no lecture 99" in run("start", "--lecture", "99", status=1)
     assert "lmcourse init" in run("release", "hw01", status=1)
     Path("a-file").touch()

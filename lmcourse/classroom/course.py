@@ -3,8 +3,10 @@
 import copy
 import glob
 import logging
+import os
 import shutil
 import sys
+import sysconfig
 import warnings
 from pathlib import Path
 from typing import Any
@@ -45,6 +47,7 @@ class Course:
             raise CourseError(f"Mend {folder / _CONFIG}. {_describe(error)}") from error
         self.root = Path(self._layout.root)
         _check_path(self.root)
+        _put_scripts_on_path()
 
     def folder(self, step: str, assignment: str, student: str = ".") -> Path:
         """An assignment's folder at a step: source, release, submitted, autograded or feedback."""
@@ -140,6 +143,14 @@ def is_test(cell: NotebookNode) -> bool:
 def _check_path(root: Path) -> None:
     if glob.escape(str(root)) != str(root):
         raise CourseError(f"nbgrader cannot work in {root}. Use a path with no [, * or ? in it.")
+
+
+def _put_scripts_on_path() -> None:
+    """nbgrader runs `alembic` by name to make a gradebook, active environment or not."""
+    if shutil.which("alembic") is None:
+        schemes = [sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user")]
+        scripts = [sysconfig.get_path("scripts", scheme) for scheme in schemes]
+        os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), *scripts])
 
 
 def _describe(error: BaseException) -> str:
