@@ -1,6 +1,6 @@
 """Turn what people pass in into plain numbers, or say what is wrong with it."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 
 NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
 DATE_KINDS = {"datetime64", "datetime", "date", "period"}
@@ -18,6 +19,10 @@ DURATION_KINDS = {"timedelta64", "timedelta"}
 def is_text(column: "pd.Series[Any]") -> bool:
     """Whether a column holds labels, as opposed to numbers, dates or durations."""
     return pd.api.types.infer_dtype(column) not in NUMBER_KINDS | DATE_KINDS | DURATION_KINDS
+
+
+def is_boolean(column: "pd.Series[Any]") -> bool:
+    return pd.api.types.infer_dtype(column) == "boolean"
 
 
 def as_numbers(values: Any, name: str) -> Array:
@@ -41,11 +46,48 @@ def as_numbers(values: Any, name: str) -> Array:
         example = next((value for value in present if isinstance(value, str)), present[0])
         raise ValueError(
             f"{name} must hold numbers, but holds {kind} values such as {example!r}. "
-            "Convert it with pd.to_numeric or, if these are groups, use lm with it as a predictor."
+            "Convert it with pd.to_numeric or pd.to_datetime. Groups can be predictors in lm."
         )
     numbers: Array = column.to_numpy(dtype=float, na_value=np.nan)
     refuse_infinity(numbers, name, column.index)
     return numbers
+
+
+def as_matrix(X: Any, name: str = "x") -> pd.DataFrame:
+    """A copy of one or more variables as floats. Unnamed ones become x, or x1, x2, ..."""
+    if isinstance(X, Mapping) or np.ndim(X) not in (1, 2):
+        raise ValueError(
+            f"{name.upper()} must be a column or a table of numbers, one row per case."
+        )
+    frame = pd.DataFrame(X, copy=False)
+    names = [str(column) for column in frame.columns]
+    if names == [str(j) for j in range(len(names))]:
+        names = [name] if np.ndim(X) == 1 else [f"{name}{j + 1}" for j in range(len(names))]
+    numbers = np.empty(frame.shape, order="F")
+    for j, (_, column) in enumerate(frame.items()):
+        numbers[:, j] = as_numbers(column, names[j])
+    return pd.DataFrame(numbers, frame.index, names, copy=False)
+
+
+def as_frame(data: Any) -> pd.DataFrame:
+    """A data frame of our own: what the caller later does to theirs does not reach it."""
+    if isinstance(data, Mapping):
+        columns = {str(name): values for name, values in data.items() if np.ndim(values)}
+        data = pd.DataFrame(dict(data), index=shared_index(**columns) if columns else [0])
+    if not isinstance(data, pd.DataFrame):
+        raise TypeError(
+            f"Give the data as a DataFrame, or as a dict like {{'x': [1, 2]}}, "
+            f"not as {type(data).__name__}."
+        )
+    return data.set_axis([str(name) for name in data.columns], axis=1)
+
+
+def column_of(data: pd.DataFrame, name: str) -> "pd.Series[Any]":
+    if name not in data.columns:
+        raise unknown(name, data.columns, "column")
+    if (column := data[name]).ndim > 1:
+        raise ValueError(f"More than one column is named {name!r}. Rename or drop the others.")
+    return column
 
 
 def refuse_infinity(numbers: Array, name: str, rows: "pd.Index[Any]") -> None:
@@ -76,7 +118,10 @@ def unknown(name: Hashable, known: Iterable[Hashable], what: str) -> ValueError:
     """The error for a name that is not there, with the nearest one that is."""
     names = {str(each).lower(): each for each in known}
     if nearest := get_close_matches(str(name).lower(), names, n=1, cutoff=0.5):
-        return ValueError(f"There is no {what} {name!r}. Did you mean {names[nearest[0]]!r}?")
+        guess = str(names[nearest[0]])
+        quote = what == "column" and not guess.isidentifier()
+        hint = f" In a formula, write it as `{guess}`." if quote else ""
+        return ValueError(f"There is no {what} {name!r}. Did you mean {guess!r}?{hint}")
     return ValueError(f"There is no {what} {name!r}. Choose from {list(names.values())[:30]}.")
 
 

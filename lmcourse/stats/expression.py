@@ -1,0 +1,165 @@
+"""Run one piece of a formula, such as log(x) or bs(x, df=4), on a data frame."""
+
+import ast
+import builtins
+import re
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from inspect import isfunction
+from itertools import count
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmcourse.stats.formula import label
+from lmcourse.stats.inputs import Array, Mask, as_numbers, column_of, is_boolean, is_text, unknown
+from lmcourse.stats.transforms import LEARNING, built_in
+
+
+class Expression:
+    """Python code whose names are columns of the data or, failing that, the caller's variables.
+
+    A caller's variable with one value for each row becomes a column of `data`. Any other is
+    copied now, so that changing it later does not change the fit's predictions.
+    """
+
+    def __init__(self, code: str, data: pd.DataFrame, caller: Mapping[str, Any]) -> None:
+        self.name = label(code)
+        self.columns: list[str] = []
+        self.is_row_by_row = True  # False if it calls a function that may look at other rows
+        self._source: str | None = None  # stays None for a bare column name
+        self._constants: dict[str, Any] = {}
+        self._seen: list[Array] = []
+        self._looks_back = bool(re.search(r"\b(lag|shift|diff|rolling|pct_change)\(", code))
+        if self.name != code:
+            if not self._find_column(self.name, data, caller):
+                raise unknown(self.name, data.columns, "column")
+        else:
+            self._source = self._translate(code, data, caller)
+
+    def evaluate(self, data: pd.DataFrame, learn_from: Mask | None = None) -> Any:
+        """The value in every row. In the fit, `learn_from` marks the rows that set knots etc."""
+        columns = [column_of(data, name) for name in self.columns]
+        if self._source is None:
+            return columns[0]
+        calls = count()
+
+        def remembering(transform: Callable[..., Array]) -> Callable[..., Any]:
+            def call(values: Any, *args: Any, **options: Any) -> Any:
+                x = np.asarray(values, dtype=float)
+                if learn_from is not None:
+                    self._seen.append(x[learn_from & np.isfinite(x)])
+                result = transform(self._seen[next(calls)], x, *args, **options)
+                return pd.Series(result, data.index) if result.ndim == 1 else result
+
+            return call
+
+        names = built_in() | {name: remembering(each) for name, each in LEARNING.items()}
+        names |= self._constants | {"_add": _add, "_columns": columns, "_computable": _computable}
+        try:
+            with np.errstate(all="ignore"):
+                return eval(self._source, names)
+        except Exception as error:
+            text = "".join(
+                f" {column.name} holds text, such as {column.dropna().iloc[0]!r}."
+                for column in columns
+                if is_text(column) and column.notna().any()
+            )
+            raise ValueError(f"Cannot work out {self.name}: {error}.{text}") from error
+
+    def refuse_undefined(self, undefined: Mask, rows: "pd.Index[Any]") -> None:
+        """Leaving out the rows where log(x) fails would bias the fit. Only a lag may be empty."""
+        if undefined.any() and not self._looks_back:
+            raise ValueError(
+                f"{self.name} is undefined in row {rows[undefined.argmax()]}, as the log or root "
+                "of a negative number is. Leave out such rows, or use another transform."
+            )
+
+    @property
+    def is_column(self) -> bool:
+        return self._source is None
+
+    def _find_column(self, name: str, data: pd.DataFrame, caller: Mapping[str, Any]) -> bool:
+        if name not in data.columns:
+            value = caller.get(name)
+            if not isinstance(value, np.ndarray | pd.Series | list) or (
+                np.shape(value) != (len(data),)
+            ):
+                return False
+            if isinstance(value, pd.Series) and not value.index.equals(data.index):
+                raise ValueError(f"{name} is not a column of the data, and has a different index.")
+            data[name] = deepcopy(value)
+        if name not in self.columns:
+            self.columns.append(name)
+        return True
+
+    def _translate(self, code: str, data: pd.DataFrame, caller: Mapping[str, Any]) -> str:
+        """Rewrite the code so that each of its names has one fixed meaning."""
+        quoted: dict[str, str] = {}
+
+        def identifier(match: re.Match[str]) -> str:
+            quoted[key := f"_quoted{len(quoted)}"] = match[1] or match[3]
+            return key
+
+        tree = ast.parse(re.sub(r"`(.+?)`|\bQ\((['\"])(.+?)\2\)", identifier, code), mode="eval")
+        parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
+        own = {node.arg for node in parents if isinstance(node, ast.arg)}  # a lambda's arguments
+        if any(isinstance(node, ast.BitXor) for node in parents):
+            raise ValueError(f"In Python, ^ is not a power. Write {code.replace(' ^ ', '**')}.")
+
+        for node, parent in parents.items():
+            self.is_row_by_row &= not isinstance(node, ast.Attribute | ast.Subscript)
+            if not isinstance(node, ast.Name) or node.id in own:
+                continue
+            name = quoted.get(node.id, node.id)
+            called = isinstance(parent, ast.Call) and parent.func is node
+            setting = isinstance(parent, ast.keyword) and parent.arg in ("knots", "levels")
+            if called or setting or not self._find_column(name, data, caller):
+                self._find_constant(name, called, data, caller, node)
+                continue
+            node.id = f"_columns[{self.columns.index(name)}]"
+            as_groups = isinstance(parent, ast.Call) and getattr(parent.func, "id", "") == "C"
+            if not as_groups and getattr(parent, "attr", "") != "dt":
+                node.id = f"_computable({node.id})"
+        if not self.columns:
+            raise ValueError(f"{code} uses none of the data's columns: {list(data.columns)[:30]}.")
+        return ast.unparse(_Sums().visit(tree))
+
+    def _find_constant(
+        self, name: str, called: bool, data: pd.DataFrame, caller: Mapping[str, Any], node: ast.Name
+    ) -> None:
+        ours, theirs = built_in() | LEARNING, caller.get(name)
+        if name in ours and (not isfunction(theirs) if called else theirs is ours[name]):
+            return  # a matrix named C, or math's log, does not hide ours
+        if name in caller:
+            node.id = f"_caller_{name}"
+            self.is_row_by_row &= not called
+            is_data = isinstance(theirs, np.ndarray | pd.Series | list | dict | set)
+            self._constants[node.id] = deepcopy(theirs) if is_data else theirs
+        elif name in ours or hasattr(builtins, name):
+            self.is_row_by_row &= not called
+        else:
+            raise unknown(name, *((ours, "function") if called else (data.columns, "column")))
+
+
+def _computable(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Numbers as floats, so that x**3 cannot overflow. Dates as days."""
+    if is_boolean(column):
+        return column.astype("boolean").fillna(False).astype(bool)  # missing rows are dropped
+    if is_text(column):
+        return column.astype("str") if isinstance(column.dtype, pd.StringDtype) else column
+    return pd.Series(as_numbers(column, str(column.name)), column.index)
+
+
+def _add(left: Any, right: Any) -> Any:
+    """True + True is 2 here, where numpy would say True."""
+    return (left * 1.0 if getattr(left, "dtype", None) == np.dtype(bool) else left) + right
+
+
+class _Sums(ast.NodeTransformer):
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        if isinstance(node.op, ast.Add):
+            return ast.Call(ast.Name("_add"), [node.left, node.right], [])
+        return node
