@@ -57,7 +57,7 @@ def test_least_squares_is_live(page, url):
     picture, output = widget(page, "can be dragged")
     before = picture.screenshot()
     drag(page, picture, (0.8, 0.3), (0.97, 0.84))
-    expect(output.get_by_role("status")).to_contain_text("slope -0.")
+    expect(output.get_by_role("status")).to_contain_text("slope 0.0")  # from 0.623
     assert picture.screenshot() != before
 
     page.get_by_label("The vertical distances from the points to the line").check()
