@@ -256,7 +256,7 @@ def as_weights(weights: Any, data: pd.DataFrame) -> Array:
     shared_index(data=data, weights=weights)
     if (w < 0).any():
         raise ValueError(
-            f"The weight in row {data.index[(w < 0).argmax()]} is negative. "
+            f"The weight in row {data.index[w < 0][0]} is negative. "
             "A weight is 1 / variance, or 0 to leave the row out."
         )
     return w

@@ -72,7 +72,7 @@ class Expression:
         """Leaving out the rows where log(x) fails would bias the fit. Only a lag may be empty."""
         if undefined.any() and not self._looks_back:
             raise ValueError(
-                f"{self.name} is undefined in row {rows[undefined.argmax()]}, as the log or root "
+                f"{self.name} is undefined in row {rows[undefined][0]}, as the log or root "
                 "of a negative number is. Leave out such rows, or use another transform."
             )
 

@@ -14,7 +14,7 @@ from lmcourse.stats.design import Design, as_weights, callers_variables, from_ar
 from lmcourse.stats.display import Result, count
 from lmcourse.stats.inputs import Array, as_frame, check_choice, check_level, read_only
 from lmcourse.stats.sandwich import cluster_scores, hc_scores
-from lmcourse.stats.solve import Solution, solve
+from lmcourse.stats.solve import Solution, narrow, solve
 
 
 def lm(formula: str, data: Any, weights: Any = None) -> "Fit":
@@ -43,11 +43,16 @@ def ols(X: Any, y: Any, intercept: bool = True, weights: Any = None) -> "Fit":
     return _fit(from_arrays(X, y, weights, intercept))
 
 
+def check_is_fit(fit: object) -> None:
+    if not isinstance(fit, Fit):
+        raise TypeError(f"This needs a fit made by lm or ols, not a {type(fit).__name__}.")
+
+
 def _fit(design: Design) -> "Fit":
     if not design.names:
         raise ValueError('The model has no columns. For the mean alone, write "y ~ 1".')
     fit = Fit(design, solve(design.X, design.y, design.weights, design.intercept))
-    if aliased := fit._aliased():
+    if aliased := fit.why_aliased():
         warnings.warn(" ".join(aliased), stacklevel=3)
     return fit
 
@@ -274,8 +279,8 @@ class Fit(Result):
             mean[unknowable] = nan
             warnings.warn(
                 f"The prediction is NaN for {count(unknowable.sum(), 'row')}, the first being row "
-                f"{frame.index[unknowable.argmax()]}: the data held no such combination of the "
-                f"predictors. {self._aliased()[0]}",
+                f"{frame.index[unknowable][0]}: the data held no such combination of the "
+                f"predictors. {self.why_aliased()[0]}",
                 stacklevel=2,
             )
         if interval is None:
@@ -307,14 +312,14 @@ class Fit(Result):
             return nan * W, 0
         if cov is None:
             scores = cluster_scores(Q, e, cluster, self.design)
-            return W @ np.linalg.qr(scores, mode="r").T, len(scores) - 1
-        root = W @ np.linalg.qr(hc_scores(Q, e, self._leverage, cov), mode="r").T
+            return W @ narrow(scores.T), len(scores) - 1
+        root = W @ narrow(hc_scores(Q, e, self._leverage, cov).T)
         alone = self._leverage == 1
         affected = np.linalg.norm(W @ Q[alone].T, axis=1) > 1e-8 * np.linalg.norm(W, axis=1)
         if cov in ("HC2", "HC3") and affected.any():
             root[affected] = nan
             warnings.warn(
-                f"Row {self.design.rows[alone.argmax()]} has leverage 1, so its residual says "
+                f"Row {self.design.rows[alone][0]} has leverage 1, so its residual says "
                 f"nothing of its variance, and {cov} is NaN for whatever rests on that row. "
                 "If it is a group of one, merge that group or leave it out.",
                 stacklevel=4,
@@ -358,7 +363,7 @@ class Fit(Result):
     def _by_row(self, values: Array, name: str) -> "pd.Series[float]":
         return pd.Series(values, self.design.rows, name=name, copy=True)
 
-    def _aliased(self) -> list[str]:
+    def why_aliased(self) -> list[str]:
         """A sentence for each column without a coefficient, naming the columns it repeats."""
         names, coef = np.array(self.design.names), self.solution.coef
         if self.rank == len(names):
@@ -401,4 +406,4 @@ class Fit(Result):
         if weightless := len(design.data) - self.nobs - design.n_missing:
             notes.append(f"{count(weightless, 'row')} with weight 0 left out.")
         title = f"{method}: {design.formula or design.response}"
-        return title, self.tidy(), notes + self._aliased() + self.why_no_tests()
+        return title, self.tidy(), notes + self.why_aliased() + self.why_no_tests()

@@ -93,7 +93,7 @@ def column_of(data: pd.DataFrame, name: str) -> "pd.Series[Any]":
 def refuse_infinity(numbers: Array, name: str, rows: "pd.Index[Any]") -> None:
     if (infinite := np.isinf(numbers)).any():
         raise ValueError(
-            f"{name} is infinite in row {rows[infinite.argmax()]}. The log of 0 and division by 0 "
+            f"{name} is infinite in row {rows[infinite][0]}. The log of 0 and division by 0 "
             "both do this. Correct that value, leave out the row, or use another transform."
         )
 

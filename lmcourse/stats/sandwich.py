@@ -40,7 +40,7 @@ def cluster_scores(Q: Array, e: Array, cluster: Any, design: Design) -> Array:
     codes, clusters = pd.factorize(pd.Series(labels))
     if (codes < 0).any():
         raise ValueError(
-            f"The cluster is missing in row {design.rows[codes.argmin()]}. "
+            f"The cluster is missing in row {design.rows[codes < 0][0]}. "
             "Fill it in, or fit without that row."
         )
     if (G := len(clusters)) < 2:

@@ -127,6 +127,11 @@ def solve(X: Array, y: Array, weights: Array | None, intercept: int | None) -> S
     return Solution(basis, beta, coef + correction, float(means[k]), effects, residuals, sse)
 
 
+def narrow(A: Array) -> Array:
+    """A matrix B with BB′ = AA′, and no more columns than rows."""
+    return _triangle(A.T.copy(order="F")).T if A.size else A
+
+
 def _independent_columns(R: Array, lengths: Array) -> tuple[list[int], Array]:
     """Go through the columns in order, keeping each that those kept so far do not span."""
     p = len(lengths)
@@ -207,7 +212,7 @@ def _lengths(A: Array) -> Array:
 
 
 def _power_of_two(sizes: Array) -> Array:
-    return np.ldexp(1.0, np.frexp(sizes)[1])
+    return np.asarray(np.ldexp(1.0, np.frexp(sizes)[1]))
 
 
 def _two_sum(a: Array, b: Array) -> tuple[Array, Array]:

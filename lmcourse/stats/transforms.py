@@ -24,11 +24,11 @@ class C:
 
 
 def center(seen: Array, x: Array) -> Array:
-    return x - seen.mean()
+    return x - float(seen.mean())
 
 
 def scale(seen: Array, x: Array, ddof: int = 1) -> Array:
-    return (x - seen.mean()) / seen.std(ddof=ddof)
+    return center(seen, x) / float(seen.std(ddof=ddof))
 
 
 def poly(seen: Array, x: Array, degree: int = 1, raw: bool = False) -> Array:

@@ -1,0 +1,75 @@
+"""What the design alone does to the estimates. For residuals and influence, see `Fit.augment`."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmcourse.stats.fit import Fit, check_is_fit, ols
+from lmcourse.stats.inputs import Array, as_matrix, shared_index
+
+MAX_PROJECTION_ROWS = 5000
+
+
+def projection_matrix(X: Any) -> Array:
+    """The n × n matrix P = X(X′X)⁻¹X′, for a fit or for the columns of X. None is added.
+
+    For a weighted fit it is X(X′WX)⁻¹X′W, so that ŷ = Py still.
+
+    >>> projection_matrix([1, 1]).round(2)
+    array([[0.5, 0.5],
+           [0.5, 0.5]])
+    """
+    fit = X if isinstance(X, Fit) else ols(_complete(X), np.zeros(len(X)), intercept=False)
+    if fit.nobs > MAX_PROJECTION_ROWS:
+        raise ValueError(
+            f"P would have {fit.nobs:,} rows and as many columns, and the limit is "
+            f"{MAX_PROJECTION_ROWS:,}. For its diagonal, use fit.leverage."
+        )
+    Q, w = fit.solution.basis.whiten(fit.design.X), fit.design.weights
+    return Q @ (Q.T if w is None else Q.T * w)
+
+
+def vif(fit: Fit) -> "pd.Series[float]":
+    """Each column's variance inflation factor, 1 / (1 − Rⱼ²).
+
+    Rⱼ² is from regressing column j on the others, and Var β̂ⱼ = VIFⱼ σ² / Σ(xᵢⱼ − x̄ⱼ)².
+
+    >>> vif(ols([[1, 1], [2, 3], [3, 2], [4, 4]], [1, 2, 2, 5])).round(2).to_dict()
+    {'x1': 2.78, 'x2': 2.78}
+    """
+    check_is_fit(fit)
+    design, basis = fit.design, fit.solution.basis
+    if design.intercept is None:
+        raise ValueError("Variance inflation is measured about the means: fit with an intercept.")
+    centred = design.X - np.average(design.X, axis=0, weights=design.weights)
+    sxx = (np.ones(fit.nobs) if design.weights is None else design.weights) @ centred**2
+    identity = np.eye(len(design.names))
+    inflation = sxx * np.sum(basis.whiten(identity) ** 2, axis=1)  # Sxx times (X′X)⁻¹ⱼⱼ
+    inflation[basis.conflicts(identity).any(axis=1)] = np.inf
+    return pd.Series(inflation, design.names, name="vif").drop(design.names[design.intercept])
+
+
+def omitted_variable_bias(
+    X: Any, omitted: Any, beta: Any, intercept: bool = True
+) -> "pd.Series[float]":
+    """E[β̂] − β for `ols(X, y)`, when y also depends on `omitted`, with coefficients `beta`.
+
+    The bias is (X′X)⁻¹X′Zγ, for the omitted columns Z and their coefficients γ. With one of
+    each, the slope's bias is γ · corr(x, z) · sd(z) / sd(x).
+
+    >>> omitted_variable_bias([1, 2, 3, 4], [1, 3, 2, 4], beta=2).round(2).to_dict()
+    {'Intercept': 1.0, 'x': 1.6}
+    """
+    Z, gamma = as_matrix(omitted, "z"), np.atleast_1d(np.asarray(beta, dtype=float))
+    shared_index(X=X, omitted=omitted)
+    if gamma.shape != (Z.shape[1],):
+        raise ValueError(f"beta needs one coefficient for each omitted column: {list(Z.columns)}.")
+    return ols(X, Z.to_numpy() @ gamma, intercept).coef.rename("bias")
+
+
+def _complete(X: Any) -> pd.DataFrame:
+    frame = as_matrix(X)
+    if (missing := frame.isna().any(axis=1)).any():
+        raise ValueError(f"X has a missing value in row {missing.idxmax()}. Drop such rows first.")
+    return frame

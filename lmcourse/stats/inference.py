@@ -1,0 +1,247 @@
+"""Tests of linear hypotheses about β, and their power."""
+
+from dataclasses import dataclass
+from math import inf, nan
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import special
+
+from lmcourse.stats.display import Result
+from lmcourse.stats.fit import Fit, check_is_fit
+from lmcourse.stats.hypothesis import as_hypothesis, describe
+from lmcourse.stats.inputs import Array, check_choice, check_level
+from lmcourse.stats.solve import narrow
+
+ALTERNATIVES = {"two-sided": "≠", "less": "<", "greater": ">"}
+
+
+@dataclass(frozen=True, repr=False)
+class TTest(Result):
+    """A test of one coefficient or contrast. For a z test, `df` is infinite."""
+
+    name: str
+    null: float
+    alternative: str
+    level: float
+    estimate: float
+    std_error: float
+    statistic: float
+    df: float
+    p_value: float
+    conf_low: float
+    conf_high: float
+    notes: tuple[str, ...]
+
+    def _parts(self) -> tuple[str, pd.DataFrame, list[str]]:
+        kind = "z test" if self.df == inf else f"t test on {self.df} df"
+        against = f"{self.name} {ALTERNATIVES[self.alternative]} {self.null:g}"
+        shown = ["estimate", "std_error", "statistic", "p_value", "conf_low", "conf_high"]
+        return (
+            f"{kind} of {self.name} = {self.null:g} against {against}",
+            pd.DataFrame({each: getattr(self, each) for each in shown}, [self.name]),
+            [f"The interval has level {100 * self.level:g}%.", *self.notes],
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class FTest(Result):
+    """A test of `df_num` restrictions at once. `sum_sq` is how much they would add to SSE."""
+
+    name: str
+    sum_sq: float
+    df_num: int
+    df_resid: int
+    statistic: float
+    notes: tuple[str, ...]
+
+    @property
+    def p_value(self) -> float:
+        return float(special.fdtrc(self.df_num, self.df_resid, self.statistic))
+
+    def _parts(self) -> tuple[str, pd.DataFrame, list[str]]:
+        shown = ["sum_sq", "df_num", "df_resid", "statistic", "p_value"]
+        table = pd.DataFrame({each: getattr(self, each) for each in shown}, [""])
+        return f"F test of {self.name}", table, list(self.notes)
+
+
+def t_test(
+    fit: Fit,
+    hypothesis: Any,
+    null: float | None = None,
+    alternative: str = "two-sided",
+    level: float = 0.95,
+    cov: str | None = None,
+    cluster: Any = None,
+) -> TTest:
+    """Test l′β = null (by default 0) with T = (l′β̂ − null) / se(l′β̂).
+
+    The hypothesis is a coefficient's name, text such as "x1 - x2 = 1", a dict of weights by
+    name, or the vector l. The interval holds the null values that the test would not reject,
+    so a one-sided test has a one-sided interval.
+
+    >>> from lmcourse import ols
+    >>> fit = ols([1, 2, 3, 4, 5], [10, 9, 9, 7, 6])
+    >>> test = t_test(fit, "x", null=-0.5, alternative="less")
+    >>> round(test.statistic, 3), round(test.p_value, 4)
+    (-3.062, 0.0275)
+    """
+    return _test(fit, hypothesis, null, alternative, level, cov, cluster, large_sample=False)
+
+
+def z_test(
+    fit: Fit,
+    hypothesis: Any,
+    null: float | None = None,
+    alternative: str = "two-sided",
+    level: float = 0.95,
+    cov: str | None = None,
+    cluster: Any = None,
+) -> TTest:
+    """`t_test` with the normal distribution in place of t: the large-sample rule.
+
+    >>> from lmcourse import ols
+    >>> round(z_test(ols([1, 2, 3, 4, 5], [10, 9, 9, 7, 6]), "x = -0.5").p_value, 4)
+    0.0022
+    """
+    return _test(fit, hypothesis, null, alternative, level, cov, cluster, large_sample=True)
+
+
+def _test(
+    fit: Fit,
+    hypothesis: Any,
+    null: float | None,
+    alternative: str,
+    level: float,
+    cov: str | None,
+    cluster: Any,
+    large_sample: bool,
+) -> TTest:
+    check_is_fit(fit)
+    check_choice("alternative", alternative, list(ALTERNATIVES))
+    check_level(level)
+    L, c = as_hypothesis(fit, hypothesis, null)
+    if len(L) > 1:
+        raise ValueError(f"That is {len(L)} restrictions. Test one of them, or all with f_test.")
+    root, df_resid = fit.covariance_root(L, cov, cluster)
+    df = inf if large_sample else df_resid
+    estimate, se = float(fit.solution.combine(L)[0]), float(np.linalg.norm(root))
+    t = float(estimate - c[0]) / se if se > 0 else nan
+
+    below, above = special.stdtr(df, t), special.stdtr(df, -t)
+    p_value = {"two-sided": 2 * min(below, above), "less": below, "greater": above}[alternative]
+    quantile = (1 + level) / 2 if alternative == "two-sided" else level
+    margin = float(special.stdtrit(df, quantile)) * se
+    return TTest(
+        name=describe(fit, L[0]),
+        null=float(c[0]),
+        alternative=alternative,
+        level=level,
+        estimate=estimate,
+        std_error=se,
+        statistic=t,
+        df=df,
+        p_value=float(p_value),
+        conf_low=-inf if alternative == "less" else estimate - margin,
+        conf_high=inf if alternative == "greater" else estimate + margin,
+        notes=_notes(fit, cov, cluster),
+    )
+
+
+def f_test(
+    fit: Fit,
+    hypothesis: Any,
+    null: ArrayLike | None = None,
+    cov: str | None = None,
+    cluster: Any = None,
+) -> FTest:
+    """Test q restrictions Lβ = c at once: F = d′[Cov d]⁻¹d / q, where d = Lβ̂ − c.
+
+    The hypothesis is a term's name, a list of what `t_test` takes, or the matrix L.
+
+    >>> from lmcourse import lm
+    >>> fit = lm("y ~ g", {"y": [1, 2, 3, 5, 8, 9], "g": list("aabbcc")})
+    >>> round(f_test(fit, "g").statistic, 2), f_test(fit, ["g[T.b] = 2", "g[T.c] = 7"]).df_num
+    (25.17, 2)
+    """
+    check_is_fit(fit)
+    L, c = as_hypothesis(fit, hypothesis, null)
+    q, d = len(L), fit.solution.combine(L) - c
+    W = fit.solution.basis.whiten(L)
+    root, df = fit.covariance_root(L, cov, cluster)
+    if not _has_independent_rows(W):
+        raise ValueError("One restriction follows from the others, or contradicts them. Drop it.")
+    statistic = nan
+    if fit.sse > 0 and np.isfinite(root).all():
+        if not _has_independent_rows(root):
+            raise ValueError(
+                f"There are too few clusters or nonzero residuals to test {q} restrictions "
+                "with a robust covariance. Test fewer at once."
+            )
+        statistic = _quadratic_form(root, d) / q
+    name = ", ".join(f"{describe(fit, row)} = {value:g}" for row, value in zip(L, c, strict=True))
+    return FTest(name, _quadratic_form(W, d), q, df, statistic, _notes(fit, cov, cluster))
+
+
+def _quadratic_form(A: Array, d: Array) -> float:
+    """d′(AA′)⁻¹d."""
+    return float(np.sum(np.linalg.solve(narrow(A), d) ** 2))
+
+
+def _has_independent_rows(A: Array) -> bool:
+    lengths = np.linalg.norm(A, axis=1, keepdims=True)
+    return bool(lengths.all() and np.linalg.matrix_rank(A / lengths, tol=1e-12) == len(A))
+
+
+def _notes(fit: Fit, cov: str | None, cluster: Any) -> tuple[str, ...]:
+    robust = "cluster-robust" if cluster is not None else cov
+    return (*([f"With the {robust} covariance."] if robust else []), *fit.why_no_tests())
+
+
+def t_power(
+    noncentrality: ArrayLike, df: ArrayLike, alpha: float = 0.05, alternative: str = "two-sided"
+) -> Any:
+    """The chance that a t test rejects. The noncentrality is (β − null) / sd(β̂), with the true σ.
+
+    Arrays give a power curve, and df=np.inf the power of the z test.
+
+    >>> round(float(t_power(3, df=18)), 3)
+    0.81
+    """
+    from scipy import stats  # slow to import
+
+    check_choice("alternative", alternative, list(ALTERNATIVES))
+    _check_power(alpha, df)
+    delta, nu = np.asarray(noncentrality, dtype=float), np.asarray(df, dtype=float)
+    critical = stats.t.isf(alpha / 2 if alternative == "two-sided" else alpha, nu)
+    signs = {"two-sided": [1, -1], "greater": [1], "less": [-1]}[alternative]
+    return sum(stats.nct.sf(critical, np.minimum(nu, 1e9), sign * delta) for sign in signs)
+
+
+def f_power(
+    noncentrality: ArrayLike, df_num: ArrayLike, df_resid: ArrayLike, alpha: float = 0.05
+) -> Any:
+    """The chance that an F test rejects.
+
+    The noncentrality is the test's sum of squares, computed from E[y] in place of y, over σ².
+    For k groups of m each it is mΣ(μⱼ − μ̄)² / σ².
+
+    >>> round(float(f_power(3**2, df_num=1, df_resid=18)), 3)
+    0.81
+    """
+    from scipy import stats
+
+    _check_power(alpha, df_num, df_resid)
+    ncp, q, nu = (np.asarray(each, dtype=float) for each in (noncentrality, df_num, df_resid))
+    if (ncp < 0).any():
+        raise ValueError("The noncentrality of F is a sum of squares, so it cannot be negative.")
+    nu = np.minimum(nu, 1e9)
+    return np.where(ncp == 0, alpha, stats.ncf.sf(stats.f.isf(alpha, q, nu), q, nu, ncp))[()]
+
+
+def _check_power(alpha: float, *degrees: ArrayLike) -> None:
+    check_level(alpha, "alpha")
+    if not all((np.asarray(df) > 0).all() for df in degrees):
+        raise ValueError("Degrees of freedom must be positive: n must be greater than p.")

@@ -1,0 +1,112 @@
+"""Many tests at once, with a limit on the chance that any of them rejects falsely."""
+
+import warnings
+from itertools import combinations
+from math import nan
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from lmcourse.stats.anova import sum_coded
+from lmcourse.stats.fit import Fit, check_is_fit
+from lmcourse.stats.formula import label
+from lmcourse.stats.inputs import check_choice, check_level, unknown
+from lmcourse.stats.variables import Groups
+
+
+def pairwise(fit: Fit, term: str, adjust: str = "tukey", level: float = 0.95) -> pd.DataFrame:
+    """Compare each pair of groups, with the other predictors held fixed.
+
+    `adjust` is "tukey", "holm", "bonferroni" or "none". All but "none" keep the chance of any
+    false rejection to at most 1 − level. Holm's method has no intervals, so it gets Bonferroni's.
+    Groupings that interact with the term are averaged over, with equal weights.
+
+    >>> from lmcourse import lm
+    >>> fit = lm("y ~ g", {"y": [1, 2, 3, 5, 8, 9], "g": list("aabbcc")})
+    >>> pairwise(fit, "g")[["estimate", "p_value"]].round(3)
+           estimate  p_value
+    b - a       2.5    0.168
+    c - a       7.0    0.012
+    c - b       4.5    0.041
+    """
+    from scipy import stats  # slow to import
+
+    check_is_fit(fit)
+    check_choice("adjust", adjust, ["tukey", "holm", "bonferroni", "none"])
+    check_level(level)
+    code, groups = _grouping(fit, term)
+    fit = sum_coded(fit)
+    k, columns = len(groups.levels), fit.design.terms[code,]
+    coding = groups.coding(full=len(columns) == k, sum_to_zero=True)[1]
+    pairs = list(combinations(range(k), 2))
+    m, df = len(pairs), fit.df_resid
+    L = np.zeros((m, len(fit.design.names)))
+    L[:, columns] = [coding[j] - coding[i] for i, j in pairs]
+    if fit.solution.basis.conflicts(L).any():
+        raise ValueError(
+            f"The differences in {term} cannot be estimated: a cell is empty, or other columns "
+            "repeat it. Fit a simpler model."
+        )
+
+    estimate = fit.solution.combine(L)
+    se = np.linalg.norm(fit.covariance_root(L)[0], axis=1)
+    t = estimate / np.where(se > 0, se, nan)
+    p = 2 * special.stdtr(df, -np.abs(t))
+    if adjust == "tukey":  # the largest |t| among k groups is a studentised range over √2
+        p = np.clip(stats.studentized_range.sf(np.sqrt(2) * np.abs(t), k, df), p, m * p)
+        multiplier = stats.studentized_range.ppf(level, k, df) / np.sqrt(2)
+    else:
+        tests = 1 if adjust == "none" else m
+        p = holm(p) if adjust == "holm" else np.minimum(tests * p, 1)
+        multiplier = special.stdtrit(df, 1 - (1 - level) / (2 * tests))
+    for reason in fit.why_no_tests():
+        warnings.warn(reason, stacklevel=2)
+    table = {
+        "estimate": estimate,
+        "std_error": se,
+        "statistic": t,
+        "p_value": p,
+        "conf_low": estimate - multiplier * se,
+        "conf_high": estimate + multiplier * se,
+    }
+    return pd.DataFrame(table, [f"{groups.levels[j]} - {groups.levels[i]}" for i, j in pairs])
+
+
+def _grouping(fit: Fit, name: str) -> tuple[str, Groups]:
+    design = fit.design
+    groupings = {code: each for code, each in design.variables.items() if isinstance(each, Groups)}
+    main = {each.name: code for code, each in groupings.items() if (code,) in design.terms}
+    by_column = {design.expressions[code].columns[0]: code for code in main.values()}
+    if not main:
+        raise ValueError('The model has no groups to compare. For numbered groups, use "y ~ C(g)".')
+    if (code := (by_column | main).get(name)) is None:
+        raise unknown(name, main, "grouping")
+    for term in design.terms:
+        if code in term and not set(term) <= set(groupings):
+            raise ValueError(
+                f"The model has {label(*term)}, so the groups have different slopes and no single "
+                "difference. Use t_test for the difference at a chosen value."
+            )
+    return code, groupings[code]
+
+
+def holm(p_values: Any) -> Any:
+    """Holm's adjustment: multiply the smallest of m p-values by m, the next by m − 1, and so on.
+
+    A Series keeps its labels. NaN stays NaN, and is not counted.
+
+    >>> holm([0.01, 0.04, 0.03])
+    array([0.03, 0.06, 0.06])
+    """
+    p = np.asarray(p_values, dtype=float)
+    if p.ndim != 1 or ((p < 0) | (p > 1)).any():
+        raise ValueError("Give one list of p-values, each between 0 and 1.")
+    m = np.sum(~np.isnan(p))
+    order = np.argsort(p)[:m]
+    adjusted = np.full(len(p), nan)
+    adjusted[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(m, 0, -1)), 1)
+    if isinstance(p_values, pd.Series):
+        return pd.Series(adjusted, p_values.index, name=p_values.name)
+    return adjusted
