@@ -122,10 +122,11 @@ class Scenario:
                 names = [self._true.names[j] for j in self._predictors]
                 raise ValueError(f"{name} must take one argument for each of {names}.") from None
         each = [given(*x.T) for x in X[:, :, self._predictors]] if callable(given) else [given]
-        values = np.array(each, dtype=float)
-        if values.shape[1:] not in [(), (self.n,)]:
+        values = np.array(each)
+        if values.shape[1:] not in [(), (self.n,)] or values.dtype.kind not in "iuf":
             raise ValueError(f"{name} must be one number, or one for each of the {self.n} rows.")
-        return np.broadcast_to(values.reshape(len(values), 1, -1), (len(X), 1, self.n))
+        values = values.astype(float).reshape(len(values), 1, -1)
+        return np.broadcast_to(values, (len(X), 1, self.n))
 
     def _truth_for(self, Z: Array) -> Array:
         """What the coefficients of other columns than the true model's are meant to estimate."""

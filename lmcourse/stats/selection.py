@@ -90,6 +90,8 @@ def cross_validate(
 def _assign_folds(fit: Fit, folds: Any, seed: Seed) -> Any:
     n = fit.nobs
     if isinstance(folds, str):
+        if folds != "loo" and folds not in fit.data:
+            raise ValueError(f'folds={folds!r} is neither "loo" nor a column of the data.')
         folds = np.arange(n) if folds == "loo" else column_of(fit.data, folds)
     if np.ndim(folds) == 0:
         check_count("folds", folds, 2)
