@@ -108,6 +108,8 @@ def simulate(
     if_mean, if_variance = (1 if moments > k else nan for k in (1, 2))
     return Simulation(
         description=f"{count(reps, 'simulated data set')}, n = {n}, {errors.description}"
+        + (", sigma by row" if callable(sigma) or np.ndim(sigma) else "")
+        + (", X drawn anew" if scenario.random else "")
         + ("" if weights is None else ", weighted fits")
         + ("" if cov is None else f", {cov} standard errors"),
         terms=scenario.terms,

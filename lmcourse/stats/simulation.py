@@ -135,7 +135,7 @@ class Simulation(Result):
         return self._table(estimates - margin), self._table(estimates + margin)
 
     def coverage(self, level: float = 0.95, dist: str = "t") -> "pd.Series[float]":
-        """How often the interval holds the true coefficient."""
+        """How often the interval holds the true coefficient. NaN if any replicate has none."""
         miss = np.abs(self._replicates["estimates"] - self._truth)
         margin = self._critical(level, dist) * self._replicates["std_errors"]
         return self._share(miss <= margin, undefined=np.isnan(miss + margin))
