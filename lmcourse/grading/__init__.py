@@ -1,0 +1,1 @@
+"""One submission to one verdict: find, repair, run, confine and judge."""

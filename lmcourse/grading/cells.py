@@ -1,0 +1,55 @@
+"""What a cell is for, by its nbgrader metadata. Importing nbgrader to ask would take seconds."""
+
+from collections.abc import Mapping
+from typing import Any
+
+Cell = Mapping[str, Any]
+
+
+def role(cell: Cell) -> dict[str, Any]:
+    """The cell's nbgrader metadata, or {} if it has none or it is malformed."""
+    metadata = cell.get("metadata")
+    found = metadata.get("nbgrader") if isinstance(metadata, dict) else None
+    return found if isinstance(found, dict) else {}
+
+
+def grade_id(cell: Cell) -> str:
+    """The cell's name in the gradebook, or "" if it has none."""
+    name = role(cell).get("grade_id")
+    return name if isinstance(name, str) else ""
+
+
+def is_solution(cell: Cell) -> bool:
+    """A cell for the student to fill in, however it is marked."""
+    return bool(role(cell).get("solution"))
+
+
+def is_answer(cell: Cell) -> bool:
+    """Code for the student to fill in, which tests mark."""
+    return is_solution(cell) and not role(cell).get("grade") and cell.get("cell_type") == "code"
+
+
+def is_written(cell: Cell) -> bool:
+    """Prose or code for the student to fill in, which a person marks."""
+    return is_solution(cell) and bool(role(cell).get("grade"))
+
+
+def is_test(cell: Cell) -> bool:
+    """Code that awards marks."""
+    is_graded = bool(role(cell).get("grade"))
+    return is_graded and not is_solution(cell) and cell.get("cell_type") == "code"
+
+
+def is_task(cell: Cell) -> bool:
+    """A task that a person marks, and that has no answer cell."""
+    return bool(role(cell).get("task"))
+
+
+def is_locked(cell: Cell) -> bool:
+    """A cell whose text is the instructor's. Every test is one."""
+    return not is_solution(cell) and bool(role(cell).get("grade") or role(cell).get("locked"))
+
+
+def lines(text: str) -> list[str]:
+    """The lines that hold something, without the white space that editors change."""
+    return [stripped for line in text.split("\n") if (stripped := line.strip())]
