@@ -53,12 +53,15 @@ def move_a_line(income: ArrayLike, food: ArrayLike) -> Explorer:
         return text
 
     def drag(pointer: Pointer) -> dict[str, float]:
-        if pointer.began_in(surface):
-            return dict(zip(("intercept", "slope"), pointer.place_in(surface), strict=True))
+        intercept, slope = pointer.values["intercept"], pointer.values["slope"]
         across, up = pointer.place_in(data)
-        if pointer.start[0] < data.bbox.x0 + data.bbox.width / 3:
-            return {"intercept": up - pointer.values["slope"] * across}
-        return {"slope": (up - pointer.values["intercept"]) / max(across, 1)}
+        if pointer.began_in(surface):
+            intercept, slope = pointer.place_in(surface)
+        elif pointer.start[0] < data.bbox.x0 + data.bbox.width / 3:
+            intercept = up - slope * across
+        else:
+            slope = (up - intercept) / max(across, 1)
+        return {"intercept": round(intercept), "slope": round(slope, 2)}  # as the readout says
 
     controls = {
         "intercept": slider("intercept", -400, 800, 500, 5),
