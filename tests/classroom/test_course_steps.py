@@ -1,6 +1,7 @@
 """Release, grade and feedback, on a small course of ordinary nbgrader cells."""
 
 import copy
+import shutil
 
 import nbformat
 import pytest
@@ -50,13 +51,19 @@ def hand_in(course, student, damage=None, name="quiz.ipynb", **answers):
     return folder / name
 
 
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    """Made once and copied, because a new gradebook takes seconds."""
+    folder = tmp_path_factory.mktemp("released")
+    create(folder)
+    write_source(Course(folder))
+    release(Course(folder), "quiz")
+    return folder
+
+
 @pytest.fixture
-def course(tmp_path):
-    create(tmp_path / "Stats 101")
-    course = Course(tmp_path / "Stats 101")
-    write_source(course)
-    release(course, "quiz")
-    return course
+def course(released, tmp_path):
+    return Course(shutil.copytree(released, tmp_path / "Stats 101"))
 
 
 def test_init_again_overwrites_nothing(course):
