@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from lmcourse.stats.design import build_matrix
 from lmcourse.stats.fit import Fit, check_is_fit
@@ -57,7 +57,7 @@ def anova(fit: Fit, type: int = 1) -> pd.DataFrame:
     table = pd.DataFrame([*rows, (fit.df_resid, fit.sse)], names, ["df", "sum_sq"])
     table["mean_sq"] = table["sum_sq"] / table["df"]
     table["statistic"] = [*table["mean_sq"].iloc[:-1] / (fit.sigma2 or nan), nan]
-    table["p_value"] = special.fdtrc(table["df"], fit.df_resid, table["statistic"])
+    table["p_value"] = scipy.special.fdtrc(table["df"], fit.df_resid, table["statistic"])
     for reason in fit.why_no_tests():
         warnings.warn(reason, stacklevel=2)
     return table

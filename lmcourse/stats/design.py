@@ -20,6 +20,7 @@ from lmcourse.stats.inputs import (
     as_matrix,
     as_numbers,
     column_of,
+    is_date,
     read_only,
     shared_index,
 )
@@ -54,9 +55,16 @@ class Design:
         if self.formula is None and not isinstance(new, pd.DataFrame | Mapping):
             new = self._name_columns(new)
         new = as_frame(new)
-        if self.formula is None and list(new.columns) == list(map(str, range(new.shape[1]))):
+        unnamed = list(new.columns) == [str(j) for j in range(new.shape[1])]
+        if self.formula is None and unnamed and not set(self.predictors) <= set(new.columns):
             new = self._name_columns(new)
         used = _complete_rows(new, self.predictors)
+        for name in self.predictors if self.formula and used.any() else []:
+            if (was_date := is_date(self.data[name])) != is_date(new[name]):
+                raise ValueError(
+                    f"{name} held {'' if was_date else 'no '}dates in the fit, and the new data "
+                    "must match. To make dates, use pd.to_datetime."
+                )
         values = {code: each.evaluate(new) for code, each in self.expressions.items()}
         for code, value in values.items():
             used = defined_rows(self.expressions[code], value, new.index, used)
@@ -122,7 +130,7 @@ def from_formula(formula: str, data: Any, weights: Any, caller: Mapping[str, Any
     terms = terms_of(right, [c for c in columns if not response or c not in response.columns])
     if response and any(response_code in term for term in terms):
         raise ValueError(f"{response.name} is the response, so it cannot also be a predictor.")
-    if ("`Intercept`",) in terms and () in terms:
+    if ("$Intercept",) in terms and () in terms:
         raise ValueError("A column is named Intercept, as the model's own is. Rename or drop it.")
     intercept = 0 if () in terms else None
     return _design(formula, data, response, terms, intercept, weights, caller)
@@ -132,20 +140,21 @@ def from_arrays(X: Any, y: Any, weights: Any, add_intercept: bool) -> Design:
     data, numbers = as_matrix(X), as_numbers(y, "y")
     data.index = shared_index(X=X, y=y)
     names = list(data.columns)
-    low, high = data.min().to_numpy(), data.max().to_numpy()
+    low = np.fmin.reduce(data.to_numpy(), initial=np.inf)  # fmin skips missing values
+    high = np.fmax.reduce(data.to_numpy(), initial=-np.inf)
     constant = next((int(j) for j in np.flatnonzero((low == high) & (low != 0))), None)
     if constant is not None and low[constant] == 1 and not isinstance(X, pd.DataFrame):
         names = [f"x{j}" for j in range(1, len(names))]
         names.insert(constant, "Intercept")
         data.columns = pd.Index(names)
-    terms: list[Term] = [(f"`{name}`",) for name in names]
+    terms: list[Term] = [(f"${name}",) for name in names]
     if constant is None and add_intercept:
         terms, constant = [(), *terms], 0
     response = str(getattr(y, "name", None) or "y")
     while response in names:
         response += "_"
     data = pd.concat([data, pd.Series(numbers, data.index, name=response, copy=True)], axis=1)
-    return _design(None, data, Expression(f"`{response}`", data, {}), terms, constant, weights, {})
+    return _design(None, data, Expression(f"${response}", data, {}), terms, constant, weights, {})
 
 
 def _design(

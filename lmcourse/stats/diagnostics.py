@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmcourse.stats.design import from_arrays
 from lmcourse.stats.fit import Fit, check_is_fit, ols
 from lmcourse.stats.inputs import Array, as_matrix, shared_index
+from lmcourse.stats.solve import solve
 
 MAX_PROJECTION_ROWS = 5000
 
@@ -20,14 +22,16 @@ def projection_matrix(X: Any) -> Array:
     array([[0.5, 0.5],
            [0.5, 0.5]])
     """
-    fit = X if isinstance(X, Fit) else ols(_complete(X), np.zeros(len(X)), intercept=False)
-    if fit.nobs > MAX_PROJECTION_ROWS:
+    design = X.design if isinstance(X, Fit) else from_arrays(X, np.zeros(len(X)), None, False)
+    if design.n_missing and not isinstance(X, Fit):
+        raise ValueError(f"X has a missing value in row {design.data.index[~design.used][0]}.")
+    if len(design.X) > MAX_PROJECTION_ROWS:
         raise ValueError(
-            f"P would have {fit.nobs:,} rows and as many columns, and the limit is "
+            f"P would have {len(design.X):,} rows and as many columns, and the limit is "
             f"{MAX_PROJECTION_ROWS:,}. For its diagonal, use fit.leverage."
         )
-    Q, w = fit.solution.basis.whiten(fit.design.X), fit.design.weights
-    return Q @ (Q.T if w is None else Q.T * w)
+    Q = solve(design.X, design.y, design.weights, design.intercept).basis.whiten(design.X)
+    return Q @ (Q.T if design.weights is None else Q.T * design.weights)
 
 
 def vif(fit: Fit) -> "pd.Series[float]":
@@ -66,10 +70,3 @@ def omitted_variable_bias(
     if gamma.shape != (Z.shape[1],):
         raise ValueError(f"beta needs one coefficient for each omitted column: {list(Z.columns)}.")
     return ols(X, Z.to_numpy() @ gamma, intercept).coef.rename("bias")
-
-
-def _complete(X: Any) -> pd.DataFrame:
-    frame = as_matrix(X)
-    if (missing := frame.isna().any(axis=1)).any():
-        raise ValueError(f"X has a missing value in row {missing.idxmax()}. Drop such rows first.")
-    return frame

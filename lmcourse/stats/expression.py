@@ -14,7 +14,7 @@ import pandas as pd
 
 from lmcourse.stats.formula import label
 from lmcourse.stats.inputs import Array, Mask, as_numbers, column_of, is_boolean, is_text, unknown
-from lmcourse.stats.transforms import LEARNING, built_in
+from lmcourse.stats.transforms import FROM_NUMPY, LEARNING, built_in
 
 
 class Expression:
@@ -32,7 +32,7 @@ class Expression:
         self._constants: dict[str, Any] = {}
         self._seen: list[Array] = []
         self._looks_back = bool(re.search(r"\b(lag|shift|diff|rolling|pct_change)\(", code))
-        if self.name != code:
+        if code.startswith("$"):
             if not self._find_column(self.name, data, caller):
                 raise unknown(self.name, data.columns, "column")
         else:
@@ -56,13 +56,14 @@ class Expression:
             return call
 
         names = built_in() | {name: remembering(each) for name, each in LEARNING.items()}
-        names |= self._constants | {"_add": _add, "_columns": columns, "_computable": _computable}
+        names |= {"_columns": columns, "_computable": _computable, "_operand": _operand}
+        names |= self._constants
         try:
             with np.errstate(all="ignore"):
                 return eval(self._source, names)
         except Exception as error:
             text = "".join(
-                f" {column.name} holds text, such as {column.dropna().iloc[0]!r}."
+                f" {column.name} holds labels, such as {str(column.dropna().iloc[0])!r}."
                 for column in columns
                 if is_text(column) and column.notna().any()
             )
@@ -105,6 +106,7 @@ class Expression:
         tree = ast.parse(re.sub(r"`(.+?)`|\bQ\((['\"])(.+?)\2\)", identifier, code), mode="eval")
         parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
         own = {node.arg for node in parents if isinstance(node, ast.arg)}  # a lambda's arguments
+        own |= {n.id for n in parents if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
         if any(isinstance(node, ast.BitXor) for node in parents):
             raise ValueError(f"In Python, ^ is not a power. Write {code.replace(' ^ ', '**')}.")
 
@@ -124,7 +126,7 @@ class Expression:
                 node.id = f"_computable({node.id})"
         if not self.columns:
             raise ValueError(f"{code} uses none of the data's columns: {list(data.columns)[:30]}.")
-        return ast.unparse(_Sums().visit(tree))
+        return ast.unparse(_Arithmetic().visit(tree))
 
     def _find_constant(
         self, name: str, called: bool, data: pd.DataFrame, caller: Mapping[str, Any], node: ast.Name
@@ -139,8 +141,13 @@ class Expression:
             self._constants[node.id] = deepcopy(theirs) if is_data else theirs
         elif name in ours or hasattr(builtins, name):
             self.is_row_by_row &= not called
+        elif called:
+            raise ValueError(
+                f"There is no function {name!r}. A formula has C for groups, I for arithmetic, "
+                f"{', '.join([*LEARNING, *FROM_NUMPY[:-1]])}, numpy's as np.name, and your own."
+            )
         else:
-            raise unknown(name, *((ours, "function") if called else (data.columns, "column")))
+            raise unknown(name, data.columns, "column")
 
 
 def _computable(column: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -152,14 +159,15 @@ def _computable(column: "pd.Series[Any]") -> "pd.Series[Any]":
     return pd.Series(as_numbers(column, str(column.name)), column.index)
 
 
-def _add(left: Any, right: Any) -> Any:
-    """True + True is 2 here, where numpy would say True."""
-    return (left * 1.0 if getattr(left, "dtype", None) == np.dtype(bool) else left) + right
+def _operand(value: Any) -> Any:
+    """In arithmetic, True + True is 2 and whole numbers do not overflow, unlike in numpy."""
+    return value * 1.0 if hasattr(value, "dtype") and value.dtype.kind in "biu" else value
 
 
-class _Sums(ast.NodeTransformer):
+class _Arithmetic(ast.NodeTransformer):
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         self.generic_visit(node)
-        if isinstance(node.op, ast.Add):
-            return ast.Call(ast.Name("_add"), [node.left, node.right], [])
+        if isinstance(node.op, ast.Add | ast.Sub | ast.Mult | ast.Pow):
+            node.left = ast.Call(ast.Name("_operand"), [node.left], [])
+            node.right = ast.Call(ast.Name("_operand"), [node.right], [])
         return node

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from lmcourse.stats.design import Design, as_weights, callers_variables, from_arrays, from_formula
 from lmcourse.stats.display import Result, count
 from lmcourse.stats.inputs import Array, as_frame, check_choice, check_level, read_only
 from lmcourse.stats.sandwich import cluster_scores, hc_scores
-from lmcourse.stats.solve import Solution, narrow, solve
+from lmcourse.stats.solve import Solution, narrow, norms, solve
 
 
 def lm(formula: str, data: Any, weights: Any = None) -> "Fit":
@@ -149,7 +149,7 @@ class Fit(Result):
     @property
     def se(self) -> "pd.Series[float]":
         root, _ = self._coef_root(None, None)
-        return pd.Series(np.linalg.norm(root, axis=1), self.design.names, name="std_error")
+        return pd.Series(norms(root.T), self.design.names, name="std_error")
 
     @property
     def r_squared(self) -> float:
@@ -185,14 +185,14 @@ class Fit(Result):
         """
         check_level(level)
         root, df = self._coef_root(cov, cluster)
-        estimate, se = self.solution.coef, np.linalg.norm(root, axis=1)
+        estimate, se = self.solution.coef, norms(root.T)
         t = estimate / np.where(se > 0, se, nan)
-        margin = special.stdtrit(df, (1 + level) / 2) * se
+        margin = scipy.special.stdtrit(df, (1 + level) / 2) * se
         columns = {
             "estimate": estimate,
             "std_error": se,
             "statistic": t,
-            "p_value": 2 * special.stdtr(df, -np.abs(t)),
+            "p_value": 2 * scipy.special.stdtr(df, -np.abs(t)),
             "conf_low": estimate - margin,
             "conf_high": estimate + margin,
         }
@@ -218,7 +218,7 @@ class Fit(Result):
                 "adj_r_squared": 1 - unexplained,
                 "sigma": self.sigma,
                 "statistic": f,
-                "p_value": special.fdtrc(df_model, df, f),
+                "p_value": scipy.special.fdtrc(df_model, df, f),
                 "log_lik": log_lik,
                 "aic": -2 * log_lik + 2 * (p + 1),  # σ is a parameter too
                 "bic": -2 * log_lik + log(n) * (p + 1),
@@ -277,10 +277,11 @@ class Fit(Result):
         mean = self.solution.combine(X)
         if self.rank < X.shape[1] and (unknowable := basis.conflicts(X).any(axis=1)).any():
             mean[unknowable] = nan
+            first = frame.index[int(unknowable.argmax())]
             warnings.warn(
                 f"The prediction is NaN for {count(unknowable.sum(), 'row')}, the first being row "
-                f"{frame.index[unknowable][0]}: the data held no such combination of the "
-                f"predictors. {self.why_aliased()[0]}",
+                f"{first}: the data held no such combination of the predictors. "
+                f"{self.why_aliased()[0]}",
                 stacklevel=2,
             )
         if interval is None:
@@ -290,9 +291,9 @@ class Fit(Result):
         if interval == "prediction":
             with np.errstate(divide="ignore"):
                 variance += self.sigma2 / self._new_weights(weights, new, frame)
-        multiplier = special.stdtrit(self.df_resid, (1 + level) / 2)
+        multiplier = scipy.special.stdtrit(self.df_resid, (1 + level) / 2)
         if interval == "simultaneous":  # Working and Hotelling's, or Scheffé's
-            multiplier = np.sqrt(self.rank * special.fdtri(self.rank, self.df_resid, level))
+            multiplier = np.sqrt(self.rank * scipy.special.fdtri(self.rank, self.df_resid, level))
         margin = multiplier * np.sqrt(variance)
         columns = {"fit": mean, "lower": mean - margin, "upper": mean + margin}
         return pd.DataFrame(columns, frame.index)

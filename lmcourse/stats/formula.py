@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from functools import reduce
 from typing import Any
 
-# A term is a product of variables, each given as code: ("`a`", "log(x)"). The intercept is ().
+# A term is a product of variables, each given as a code: ("$a", "log(x)"). The intercept is ().
+# A code is either Python or, after a $, the name of a column, which is never run.
 Term = tuple[str, ...]
 
 
@@ -38,8 +39,7 @@ def terms_of(right: Any, other_columns: list[str]) -> list[Term]:
 
 def label(*codes: str) -> str:
     """The name of a term in a table."""
-    bare = [c[1:-1] if c.count("`") == 2 and c[0] == c[-1] == "`" else c for c in codes]
-    return ":".join(bare) or "Intercept"
+    return ":".join(code.removeprefix("$") for code in codes) if codes else "Intercept"
 
 
 def _expand(node: Any, other_columns: list[str]) -> list[Term]:
@@ -47,13 +47,13 @@ def _expand(node: Any, other_columns: list[str]) -> list[Term]:
     if symbol is None:
         return [()] if node.token == "1" and node.kind.value == "value" else [(_code(node),)]
     if symbol == ".":
-        return [(f"`{name}`",) for name in other_columns]
+        return [(f"${name}",) for name in other_columns]
     left = _expand(node.args[0], other_columns)
     if len(node.args) == 1:
         return left if symbol == "+" else []
     if symbol in ("**", "^"):  # (a + b + c)**2 means every interaction of up to two
         power = str(node.args[1])
-        if len(left) < 2 or not power.isdigit() or int(power) == 0:
+        if sum(map(bool, left)) < 2 or not power.isdigit() or int(power) == 0:
             raise _not_a_power(left, power)
         return reduce(_cross, [left] * min(int(power), len(left)))
 
@@ -62,8 +62,9 @@ def _expand(node: Any, other_columns: list[str]) -> list[Term]:
         return _distinct(left + right)
     if symbol == "-":
         return _remove(left, right)
-    if symbol in (":", "*") and left == right and len(left) == 1:
-        raise _not_a_power(left, "2")
+    repeated = len(right) == 1 and left and set() < set(right[0]) <= set(left[-1])
+    if symbol in (":", "*") and repeated:
+        raise _not_a_power(right, "2")
     if symbol == ":":
         return _cross(left, right)
     if symbol == "*":
@@ -112,4 +113,4 @@ def _code(token: Any) -> str:
             f"{token} cannot be a term. Put arithmetic inside I(), as in I(2 * x), "
             "and an unusual column name in backticks, as in `2020`."
         )
-    return f"`{token}`" if token.kind.value == "name" else str(token)
+    return f"${token}" if token.kind.value == "name" else str(token)

@@ -76,27 +76,30 @@ def _read(fit: Fit, text: str) -> Array:
     longest_first = sorted(range(len(names)), key=lambda j: -len(names[j]))
     any_name = "|".join(f"(?P<_{j}>`?{_pattern(names[j])}`?)" for j in longest_first)
     plain = re.sub(rf"(?<![\w.])(?:{any_name})(?![\w.])", lambda m: f" {m.lastgroup} ", text)
-    if stranger := re.search(r"(?<![\w.])[^\W\d_][\w.:\[\]()]*", plain):
+    if stranger := re.search(r"(?<![\w.])[^\W\d_][\w.\[\]()]*", plain):
         raise unknown(stranger[0], names, "coefficient")
     try:
-        return np.array([_restriction(each, len(names)) for each in plain.split(",")])
+        return np.vstack([_restrictions(each, len(names)) for each in plain.split(",")])
     except (SyntaxError, ValueError):
         raise ValueError(
-            f'Cannot read {text!r}. Write a linear equation, like "2*a - b = 1", about {names}.'
+            f'Cannot read {text!r}. Write a linear equation, like "2*a - b = 1", about {names}. '
+            'A one-sided test takes alternative="less" or "greater".'
         ) from None
 
 
-def _restriction(equation: str, p: int) -> Array:
-    left, right = equation.split("=") if "=" in equation else (equation, "0")
-    row = _linear(ast.parse(f"({left}) - ({right})", mode="eval").body, p)
-    return np.append(row[:p], 0 - row[p])
+def _restrictions(equation: str, p: int) -> Array:
+    """A bare a means a = 0, and a = b = 1 means both a = 1 and b = 1."""
+    *lefts, right = re.split("==?", equation) if "=" in equation else (equation, "0")
+    trees = [ast.parse(f"({left}) - ({right})", mode="eval").body for left in lefts]
+    rows = np.array([_linear(tree, p) for tree in trees])
+    return np.column_stack([rows[:, :p], 0 - rows[:, p]])
 
 
 def _linear(node: ast.expr, p: int) -> Array:
     """The weight of each coefficient in a linear expression, followed by its constant."""
     match node:
         case ast.Name(name) if name[1:].isdigit() and int(name[1:]) < p:
-            return np.eye(1, p + 1, int(name[1:]))[0]
+            return np.asarray(np.arange(p + 1) == int(name[1:]), dtype=float)
         case ast.Constant(int(number) | float(number)):
             return np.append(np.zeros(p), number)
         case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):

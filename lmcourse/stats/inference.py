@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy import special
 
 from lmcourse.stats.display import Result
 from lmcourse.stats.fit import Fit, check_is_fit
 from lmcourse.stats.hypothesis import as_hypothesis, describe
 from lmcourse.stats.inputs import Array, check_choice, check_level
-from lmcourse.stats.solve import narrow
+from lmcourse.stats.solve import narrow, norms
 
 ALTERNATIVES = {"two-sided": "≠", "less": "<", "greater": ">"}
 
@@ -59,7 +59,7 @@ class FTest(Result):
 
     @property
     def p_value(self) -> float:
-        return float(special.fdtrc(self.df_num, self.df_resid, self.statistic))
+        return float(scipy.special.fdtrc(self.df_num, self.df_resid, self.statistic))
 
     def _parts(self) -> tuple[str, pd.DataFrame, list[str]]:
         shown = ["sum_sq", "df_num", "df_resid", "statistic", "p_value"]
@@ -127,13 +127,13 @@ def _test(
         raise ValueError(f"That is {len(L)} restrictions. Test one of them, or all with f_test.")
     root, df_resid = fit.covariance_root(L, cov, cluster)
     df = inf if large_sample else df_resid
-    estimate, se = float(fit.solution.combine(L)[0]), float(np.linalg.norm(root))
+    estimate, se = float(fit.solution.combine(L)[0]), float(norms(root.T)[0])
     t = float(estimate - c[0]) / se if se > 0 else nan
 
-    below, above = special.stdtr(df, t), special.stdtr(df, -t)
+    below, above = scipy.special.stdtr(df, t), scipy.special.stdtr(df, -t)
     p_value = {"two-sided": 2 * min(below, above), "less": below, "greater": above}[alternative]
     quantile = (1 + level) / 2 if alternative == "two-sided" else level
-    margin = float(special.stdtrit(df, quantile)) * se
+    margin = float(scipy.special.stdtrit(df, quantile)) * se
     return TTest(
         name=describe(fit, L[0]),
         null=float(c[0]),
@@ -191,7 +191,7 @@ def _quadratic_form(A: Array, d: Array) -> float:
 
 
 def _has_independent_rows(A: Array) -> bool:
-    lengths = np.linalg.norm(A, axis=1, keepdims=True)
+    lengths = norms(A.T)[:, None]
     return bool(lengths.all() and np.linalg.matrix_rank(A / lengths, tol=1e-12) == len(A))
 
 
@@ -210,14 +210,12 @@ def t_power(
     >>> round(float(t_power(3, df=18)), 3)
     0.81
     """
-    from scipy import stats  # slow to import
-
     check_choice("alternative", alternative, list(ALTERNATIVES))
     _check_power(alpha, df)
     delta, nu = np.asarray(noncentrality, dtype=float), np.asarray(df, dtype=float)
-    critical = stats.t.isf(alpha / 2 if alternative == "two-sided" else alpha, nu)
+    critical = scipy.stats.t.isf(alpha / 2 if alternative == "two-sided" else alpha, nu)
     signs = {"two-sided": [1, -1], "greater": [1], "less": [-1]}[alternative]
-    return sum(stats.nct.sf(critical, np.minimum(nu, 1e9), sign * delta) for sign in signs)
+    return sum(scipy.stats.nct.sf(critical, np.minimum(nu, 1e9), sign * delta) for sign in signs)
 
 
 def f_power(
@@ -231,14 +229,14 @@ def f_power(
     >>> round(float(f_power(3**2, df_num=1, df_resid=18)), 3)
     0.81
     """
-    from scipy import stats
-
     _check_power(alpha, df_num, df_resid)
     ncp, q, nu = (np.asarray(each, dtype=float) for each in (noncentrality, df_num, df_resid))
     if (ncp < 0).any():
         raise ValueError("The noncentrality of F is a sum of squares, so it cannot be negative.")
     nu = np.minimum(nu, 1e9)
-    return np.where(ncp == 0, alpha, stats.ncf.sf(stats.f.isf(alpha, q, nu), q, nu, ncp))[()]
+    return np.where(
+        ncp == 0, alpha, scipy.stats.ncf.sf(scipy.stats.f.isf(alpha, q, nu), q, nu, ncp)
+    )[()]
 
 
 def _check_power(alpha: float, *degrees: ArrayLike) -> None:

@@ -21,6 +21,10 @@ def is_text(column: "pd.Series[Any]") -> bool:
     return pd.api.types.infer_dtype(column) not in NUMBER_KINDS | DATE_KINDS | DURATION_KINDS
 
 
+def is_date(column: "pd.Series[Any]") -> bool:
+    return pd.api.types.infer_dtype(column) in DATE_KINDS
+
+
 def is_boolean(column: "pd.Series[Any]") -> bool:
     return pd.api.types.infer_dtype(column) == "boolean"
 
@@ -131,6 +135,8 @@ def check_choice(name: str, value: object, choices: Sequence[object]) -> None:
 
 
 def check_level(level: float, name: str = "level") -> None:
+    if isinstance(level, str):
+        raise TypeError(f"{name} is a number, not {level!r}. Give other options by name: cov=...")
     if not 0 < level < 1:
         hint = f" For {level:g}%, write {level / 100:g}." if 1 < level < 100 else ""
         raise ValueError(f"{name} must lie between 0 and 1, not {level}.{hint}")

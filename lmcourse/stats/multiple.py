@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from lmcourse.stats.anova import sum_coded
 from lmcourse.stats.fit import Fit, check_is_fit
@@ -31,8 +31,6 @@ def pairwise(fit: Fit, term: str, adjust: str = "tukey", level: float = 0.95) ->
     c - a       7.0    0.012
     c - b       4.5    0.041
     """
-    from scipy import stats  # slow to import
-
     check_is_fit(fit)
     check_choice("adjust", adjust, ["tukey", "holm", "bonferroni", "none"])
     check_level(level)
@@ -53,14 +51,15 @@ def pairwise(fit: Fit, term: str, adjust: str = "tukey", level: float = 0.95) ->
     estimate = fit.solution.combine(L)
     se = np.linalg.norm(fit.covariance_root(L)[0], axis=1)
     t = estimate / np.where(se > 0, se, nan)
-    p = 2 * special.stdtr(df, -np.abs(t))
+    p = 2 * scipy.special.stdtr(df, -np.abs(t))
     if adjust == "tukey":  # the largest |t| among k groups is a studentised range over √2
-        p = np.clip(stats.studentized_range.sf(np.sqrt(2) * np.abs(t), k, df), p, m * p)
-        multiplier = stats.studentized_range.ppf(level, k, df) / np.sqrt(2)
+        tukey = scipy.stats.studentized_range.sf(np.sqrt(2) * np.abs(t), k, df)
+        p = np.where(m * p < 1e-9, m * p, tukey)  # scipy's integral cannot see so far into the tail
+        multiplier = scipy.stats.studentized_range.ppf(level, k, df) / np.sqrt(2)
     else:
         tests = 1 if adjust == "none" else m
         p = holm(p) if adjust == "holm" else np.minimum(tests * p, 1)
-        multiplier = special.stdtrit(df, 1 - (1 - level) / (2 * tests))
+        multiplier = scipy.special.stdtrit(df, 1 - (1 - level) / (2 * tests))
     for reason in fit.why_no_tests():
         warnings.warn(reason, stacklevel=2)
     table = {

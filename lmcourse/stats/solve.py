@@ -12,10 +12,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.linalg import lapack, solve_triangular
+import scipy
 
-from lmcourse.stats.inputs import Array
+from lmcourse.stats.inputs import Array, Mask, read_only
 
 EPS = np.finfo(float).eps
 # Relative to their lengths, collinear columns miss each other by at most 3e-15, from rounding.
@@ -46,10 +45,10 @@ class Basis:
         """W with WW′ = L(X′X)⁻¹L′, for the rows L. When L is X, W is Q and WW′ is P."""
         return self.centre(rows) @ self.inverse
 
-    def conflicts(self, rows: Array) -> NDArray[np.bool_]:
+    def conflicts(self, rows: Array) -> Mask:
         """Which dependencies each row l breaks. If it breaks none, l′β can be estimated."""
         size = np.abs(self.dependencies)
-        rounding = np.outer(_lengths(self.whiten(rows).T), self.lengths @ size)
+        rounding = np.outer(norms(self.whiten(rows).T), self.lengths @ size)
         allowed = 100 * COLLINEAR * (rounding + np.abs(rows) @ size)
         return np.asarray(np.abs(rows @ self.dependencies) > allowed)
 
@@ -89,7 +88,7 @@ def solve(X: Array, y: Array, weights: Array | None, intercept: int | None) -> S
             block *= np.sqrt(w[rows, None])
         R = _triangle(np.vstack([R, _triangle(block)]))
     uncentred = R + np.outer(R[:, 0], means[[*order, p]] / constant) if constant else R
-    lengths = _lengths(uncentred)
+    lengths = norms(uncentred)
     position = np.argsort(order)
     independent, dependencies = _independent_columns(uncentred[:, :p], lengths[:p])
     kept = [order[j] for j in independent]
@@ -97,7 +96,7 @@ def solve(X: Array, y: Array, weights: Array | None, intercept: int | None) -> S
 
     inverse = _solve_upper(R[:k, :k], np.eye(k))
     coef, correction = _solve_upper(R[:k, :k], R[:k, k]), np.zeros(k)
-    spreads = _lengths(R)
+    spreads = norms(R)
     if (
         X.size <= ALWAYS_REFINE_CELLS
         or np.abs(spreads[:k, None] * inverse).max(initial=0) > REFINE_CONDITION
@@ -118,12 +117,14 @@ def solve(X: Array, y: Array, weights: Array | None, intercept: int | None) -> S
         beta[intercept] = (high.sum() + low.sum()) / constant
 
     # Residuals no larger than the rounding of the data themselves mean a perfect fit.
-    rounding = 2 * EPS * (lengths[p] + np.abs(beta[kept]) @ lengths[independent])
+    from_x = 2 * EPS * np.abs(beta[kept]) @ lengths[independent]
+    rounding = 2 * EPS * lengths[p] + min(from_x, 1e-9 * spreads[k])
     sse = float(np.sum(w * residuals**2))
     if np.sqrt(sse) <= rounding or k == n:
         residuals, sse = np.zeros(n), 0.0
     basis = Basis(kept, means[:k], constant, inverse, dependencies[position], lengths[position])
     effects = _solve_upper(inverse, coef + correction)
+    beta, residuals = read_only(beta), read_only(residuals)
     return Solution(basis, beta, coef + correction, float(means[k]), effects, residuals, sse)
 
 
@@ -199,15 +200,16 @@ def _blocks(X: Array, y: Array, columns: list[int]) -> Iterator[tuple[slice, Arr
 
 def _triangle(A: Array) -> Array:
     """The R of A = QR, by Householder reflections."""
-    factored, _, _ = lapack.dgeqrt(min(8, *A.shape), A, overwrite_a=True)
-    return np.triu(factored[: A.shape[1]])
+    factored, _, _ = scipy.linalg.lapack.dgeqrt(min(8, *A.shape), A, overwrite_a=True)
+    return np.asarray(np.triu(factored[: A.shape[1]]))
 
 
 def _solve_upper(R: Array, b: Array) -> Array:
-    return np.asarray(solve_triangular(R, b, check_finite=False)) if len(R) else b
+    return np.asarray(scipy.linalg.solve_triangular(R, b, check_finite=False)) if len(R) else b
 
 
-def _lengths(A: Array) -> Array:
+def norms(A: Array) -> Array:
+    """The length of each column, with no squares that could overflow."""
     return np.asarray(np.hypot.reduce(A, axis=0, initial=0))
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from lmcourse.stats.inputs import Array
 
@@ -102,8 +103,6 @@ def _splines(
     upper: float | None,
 ) -> Any:
     """Every B-spline of a degree. Each df beyond the least adds a knot at a quantile."""
-    from scipy.interpolate import BSpline
-
     lower, upper = seen.min() if lower is None else lower, seen.max() if upper is None else upper
     if df is not None and (knots is not None or df < least_df):
         raise ValueError(f"give either knots, or a df of at least {least_df}")
@@ -113,7 +112,7 @@ def _splines(
     if not np.all((lower < inner) & (inner < upper)):
         raise ValueError(f"choose knots strictly between {lower:g} and {upper:g}, not {inner}")
     padded = np.concatenate([[lower] * (degree + 1), inner, [upper] * (degree + 1)])
-    return BSpline(padded, np.eye(len(inner) + degree + 1), degree)
+    return scipy.interpolate.BSpline(padded, np.eye(len(inner) + degree + 1), degree)
 
 
 LEARNING: dict[str, Callable[..., Array]] = {

@@ -144,6 +144,6 @@ def _refuse_numbers_in_text(name: str, column: "pd.Series[Any]") -> None:
         others = counts.index.difference(numeric.index, sort=False).tolist()
         examples = " and ".join(map(repr, texts[:1] + others[:1] or counts.index[:1].tolist()))
         raise ValueError(
-            f"{name} looks like numbers or dates stored as text, such as {examples}. Convert it "
+            f"{name} looks like numbers or dates stored as text: it holds {examples}. Convert it "
             f"with pd.to_numeric or pd.to_datetime, or write C({name}) if these are groups."
         )
