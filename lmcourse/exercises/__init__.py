@@ -2,5 +2,6 @@
 
 from lmcourse.exercises.practice import Practice
 from lmcourse.exercises.questions import Question, question
+from lmcourse.exercises.students import Student
 
-__all__ = ["Practice", "Question", "question"]
+__all__ = ["Practice", "Question", "Student", "question"]

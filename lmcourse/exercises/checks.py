@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -12,6 +12,7 @@ from lmcourse.exercises.verdicts import WrongAnswer
 from lmcourse.exercises.work import Plain, Work, to_plain
 
 _TRIALS = 6
+_SIMULATED_TRIALS = 3
 
 
 class Check(Protocol):
@@ -64,10 +65,15 @@ class FunctionKey:
     right: Callable[..., Any]
     mistakes: Mapping[str, Callable[..., Any]]
     tolerance: Tolerance
+    se: Callable[..., Any] | None = None
+
+    def inputs(self, name: str) -> list[Sequence[Any]]:
+        rng = np.random.default_rng(zlib.crc32(name.encode()))
+        return [self.draw(rng) for _ in range(_SIMULATED_TRIALS if self.se else _TRIALS)]
 
     def run(self, name: str, work: Work) -> None:
-        rng = np.random.default_rng(zlib.crc32(name.encode()))
-        inputs = [self.draw(rng) for _ in range(_TRIALS)]
+        inputs = self.inputs(name)
+        errors = [to_plain(self.se(*arguments)) if self.se else 0.0 for arguments in inputs]
         _compare(
             f"The result of `{name}`",
             [work.call(name, arguments, quiet=True) for arguments in inputs],
@@ -76,7 +82,7 @@ class FunctionKey:
                 message: [mistake(*arguments) for arguments in inputs]
                 for message, mistake in self.mistakes.items()
             },
-            self.tolerance,
+            [replace(self.tolerance, se=se) for se in errors],
             advice="Does it use only its arguments, and work for any number of points?",
         )
 
@@ -95,7 +101,7 @@ class ValueKey:
             [work.value(name)],
             [self.right],
             {message: [mistake] for message, mistake in self.mistakes.items()},
-            self.tolerance,
+            [self.tolerance],
             advice="Check which rows and columns you used, and their units.",
         )
 
@@ -123,13 +129,13 @@ def _compare(
     answers: list[Plain],
     rights: list[Any],
     mistakes: Mapping[str, list[Any]],
-    tolerance: Tolerance,
+    tolerances: list[Tolerance],
     advice: str,
 ) -> None:
     """Pass if every answer is right; otherwise raise the most specific message that fits."""
 
-    def all_match(values: list[Any], within: Tolerance = tolerance) -> bool:
-        return all(map(within.accepts, answers, map(to_plain, values)))
+    def all_match(values: list[Any], within: list[Tolerance] = tolerances) -> bool:
+        return all(map(Tolerance.accepts, within, answers, map(to_plain, values)))
 
     if all_match(rights):
         return
@@ -139,6 +145,6 @@ def _compare(
     for answer, right in zip(answers, rights, strict=True):
         if problem := flaw(answer, to_plain(right)):
             raise WrongAnswer(f"{subject} is not in the form asked for. {problem}")
-    if all_match(rights, Tolerance(rtol=0.01)):
+    if all_match(rights, [Tolerance(rtol=0.01)] * len(rights)):
         raise WrongAnswer(f"{subject} is close, but not close enough. Did you round on the way?")
     raise WrongAnswer(f"{subject} is not right. {advice}")

@@ -4,17 +4,25 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from lmcourse.exercises.work import Plain
 
+# A normal result strays this far twice in a billion runs, which leaves room for some skew.
+STANDARD_ERRORS = 6
 _ROUND_OFF = 1e-10  # of the largest entry beside it: lets a residual of 1e-16 count as zero
 
 
 @dataclass(frozen=True)
 class Tolerance:
-    """A number is right within `atol + rtol * |right|`."""
+    """A number is right within `atol + rtol * |right|`, plus six of its standard errors.
+
+    `se` is the Monte Carlo error of a simulated answer: one for all its numbers, or one each.
+    """
 
     rtol: float
     atol: float = 0.0
+    se: Plain = 0.0
 
     def accepts(self, answer: Plain, right: Plain) -> bool:
         if form(answer) != form(right):
@@ -24,11 +32,12 @@ class Tolerance:
         if not all(map(math.isfinite, sizes)):
             return False  # an infinite tolerance would accept anything
         floor = self.atol + _ROUND_OFF * max(sizes, default=0)
+        errors = np.broadcast_to(np.array(list(_leaves(self.se)), dtype=float), len(pairs))
         return all(
-            abs(got - wanted) <= floor + self.rtol * abs(wanted)
+            abs(got - wanted) <= floor + self.rtol * abs(wanted) + STANDARD_ERRORS * se
             if isinstance(got, float) and isinstance(wanted, float)
             else str(got).strip().casefold() == str(wanted).strip().casefold()
-            for got, wanted in pairs
+            for (got, wanted), se in zip(pairs, errors, strict=True)
         )
 
 

@@ -3,9 +3,11 @@
 import ast
 import builtins
 import contextlib
+import functools
 import sys
 import types
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,8 +16,10 @@ import pandas as pd
 import lmcourse
 from lmcourse.exercises import checks
 from lmcourse.exercises.matching import Tolerance
+from lmcourse.exercises.shortcuts import FITTERS
+from lmcourse.exercises.students import Student, student_of
 from lmcourse.exercises.verdicts import Verdict, WrongAnswer
-from lmcourse.exercises.work import Namespace, Work
+from lmcourse.exercises.work import Namespace, Plain, Work, to_plain
 
 
 class Question:
@@ -35,15 +39,32 @@ class Question:
     ✗ Not yet. This squares x.
     """
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, work: Work | None = None) -> None:
         self.name = name
+        self._work = work
+        self._forbidden: list[str] = []
         self.visible: list[checks.Check] = []
         self.keys: list[checks.Check] = []
 
-    def example(self, *arguments: Any, gives: Any, rtol: float = 1e-6, atol: float = 1e-9) -> None:
+    @functools.cached_property
+    def student(self) -> Student:
+        """Whose data to mark on. With no work in hand, that of a blank login."""
+        return student_of(self._work) if self._work else Student("", 0)
+
+    def from_scratch(self) -> None:
+        """The function may not call a ready-made fitter, such as `lc.ols` or `np.linalg.lstsq`."""
+        self.forbid(*FITTERS)
+
+    def forbid(self, *names: str) -> None:
+        """The function may not call library functions or methods that have these names."""
+        self._forbidden += names
+
+    def example(
+        self, *arguments: Any, gives: Any, rtol: float = 1e-6, atol: float = 1e-9, se: Any = 0
+    ) -> None:
         """The function gives this for these arguments. Lists reach it as numpy arrays."""
         given = tuple(np.array(a, dtype=float) if isinstance(a, list) else a for a in arguments)
-        self.visible.append(checks.Example(given, gives, Tolerance(rtol, atol)))
+        self.visible.append(checks.Example(given, gives, Tolerance(rtol, atol, to_plain(se))))
 
     def is_number(self) -> None:
         """The value is one finite number."""
@@ -64,21 +85,29 @@ class Question:
         mistakes: Mapping[str, Callable[..., Any]],
         rtol: float = 1e-6,
         atol: float = 0.0,
+        se: Callable[..., Any] | None = None,
     ) -> None:
         """The function agrees with `right` on arguments from `draw`.
 
-        `mistakes` maps each message to the wrong function that earns it.
+        `mistakes` maps each message to the wrong function that earns it. For a simulation, `right`
+        and the mistakes give the expected result, and `se` gives its Monte Carlo error.
         """
-        self.keys.append(checks.FunctionKey(draw, right, mistakes, Tolerance(rtol, atol)))
+        self.keys.append(checks.FunctionKey(draw, right, mistakes, Tolerance(rtol, atol), se))
 
     def value(
-        self, right: Any, mistakes: Mapping[str, Any], rtol: float = 1e-3, atol: float = 0.0
+        self,
+        right: Any,
+        mistakes: Mapping[str, Any],
+        rtol: float = 1e-3,
+        atol: float = 0.0,
+        se: Any = 0,
     ) -> None:
         """The value is `right`; by default, four significant digits are enough.
 
-        `mistakes` maps each message to the wrong value that earns it.
+        `mistakes` maps each message to the wrong value that earns it. `se` is the Monte Carlo
+        error of a simulated value.
         """
-        self.keys.append(checks.ValueKey(right, mistakes, Tolerance(rtol, atol)))
+        self.keys.append(checks.ValueKey(right, mistakes, Tolerance(rtol, atol, to_plain(se))))
 
     def choice(self, right: str, mistakes: Mapping[str, str]) -> None:
         """The value is the letter `right`. `mistakes` maps every other letter to its message."""
@@ -91,7 +120,7 @@ class Question:
             raise ValueError(f"The question on `{self.name}` has no check. Give it at least one.")
         # Keys go first: they can name the mistake, where an example can only show it.
         for check in self.keys + self.visible:
-            check.run(self.name, work)
+            check.run(self.name, _Restricted(work, self._forbidden))
 
     def judge(self, work: Work) -> Verdict:
         """The outcome of `check`, as a value."""
@@ -100,6 +129,22 @@ class Question:
         except WrongAnswer as wrong:
             return wrong.verdict
         return Verdict("right")
+
+
+@dataclass(frozen=True)
+class _Restricted:
+    """Work whose functions may not call certain library functions."""
+
+    work: Work
+    forbidden: Sequence[str]
+
+    def value(self, name: str) -> Plain:
+        return self.work.value(name)
+
+    def call(
+        self, name: str, arguments: Sequence[Any], *, quiet: bool, forbid: Sequence[str] = ()
+    ) -> Plain:
+        return self.work.call(name, arguments, quiet=quiet, forbid=[*forbid, *self.forbidden])
 
 
 def question(name: str) -> Callable[[Callable[[Question], None]], None]:
@@ -112,8 +157,9 @@ def question(name: str) -> Callable[[Callable[[Question], None]], None]:
     def check_now(declare: Callable[[Question], None]) -> None:
         # nbgrader gives no marks to a cell that writes to stderr, as a warning in the key would.
         with contextlib.redirect_stderr(sys.stdout):
-            declared = _declared(name, declare)
-            declared.check(Namespace(declare.__globals__))
+            work = Namespace(declare.__globals__)
+            declared = _declared(name, declare, work)
+            declared.check(work)
         if declared.keys:
             print(f"✓ `{name}` is right.")
         else:
@@ -122,10 +168,11 @@ def question(name: str) -> Callable[[Callable[[Question], None]], None]:
     return check_now
 
 
-def questions_in(source: str) -> list[Question]:
+def questions_in(source: str, work: Work | None = None) -> list[Question]:
     """The questions that a test cell declares, with no answer checked.
 
-    This runs their declarations, so give it the instructor's cell, never a student's.
+    This runs their declarations, so give it the instructor's cell, never a student's. `work`
+    says whose data the keys are for, and raises `WrongAnswer` if one asks and it cannot.
     """
     found = []
     for node in ast.parse(source).body:
@@ -136,12 +183,12 @@ def questions_in(source: str) -> list[Question]:
                 node.decorator_list = []
                 defined: dict[str, Any] = {}
                 exec(compile(ast.Module([node], []), f"<question {name}>", "exec"), defined)
-                found.append(_declared(name, defined[node.name]))
+                found.append(_declared(name, defined[node.name], work))
     return found
 
 
-def _declared(name: str, declare: Callable[[Question], None]) -> Question:
+def _declared(name: str, declare: Callable[[Question], None], work: Work | None) -> Question:
     clean = {"__builtins__": builtins, "np": np, "pd": pd, "lc": lmcourse}
-    declared = Question(name)
+    declared = Question(name, work)
     types.FunctionType(declare.__code__, clean, closure=declare.__closure__)(declared)
     return declared

@@ -17,6 +17,7 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 import pandas as pd
 
+from lmcourse.exercises.shortcuts import forbidding
 from lmcourse.exercises.verdicts import Unanswered, WrongAnswer
 
 Plain: TypeAlias = "float | str | list[Plain] | dict[str, Plain] | None"
@@ -27,7 +28,9 @@ class Work(Protocol):
 
     def value(self, name: str) -> Plain: ...
 
-    def call(self, name: str, arguments: Sequence[Any], *, quiet: bool) -> Plain: ...
+    def call(
+        self, name: str, arguments: Sequence[Any], *, quiet: bool, forbid: Sequence[str] = ()
+    ) -> Plain: ...
 
 
 def to_plain(value: Any) -> Plain:
@@ -65,7 +68,9 @@ class Namespace:
     def value(self, name: str) -> Plain:
         return _read(name, self._find(name))
 
-    def call(self, name: str, arguments: Sequence[Any], *, quiet: bool) -> Plain:
+    def call(
+        self, name: str, arguments: Sequence[Any], *, quiet: bool, forbid: Sequence[str] = ()
+    ) -> Plain:
         function = self._find(name)
         if not callable(function):
             raise WrongAnswer(
@@ -75,8 +80,14 @@ class Namespace:
         # nbgrader gives no marks to a cell that writes to stderr, as a mere warning does.
         output = io.StringIO() if quiet else sys.stdout
         try:
-            with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
+            with (
+                contextlib.redirect_stdout(output),
+                contextlib.redirect_stderr(output),
+                forbidding(forbid),
+            ):
                 result = function(*copy.deepcopy(arguments))
+        except WrongAnswer:
+            raise
         except NotImplementedError:
             raise Unanswered(
                 f"`{name}` raises NotImplementedError. Put your code in place of that line."
