@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from lmcourse.grading.cells import is_locked, is_solution, lines
+from lmcourse.grading.cells import is_locked, is_solution, is_task, lines
 from lmcourse.grading.names import defines
 from lmcourse.grading.outline import Slot, outline
 from lmcourse.grading.repair import repair
@@ -101,12 +101,13 @@ def find(folder: Path, releases: Mapping[str, NotebookNode]) -> dict[str, Found]
         if not candidates:
             continue
         chosen = _choose(folder, name, candidates, releases[name])
-        if broken:
-            if len(releases) == 1 and not any(_work(chosen.notebook, releases[name])):
-                # The work is probably in the broken file, so a zero would be a guess.
-                foreign[chosen.path] = _BadFile(chosen.path, "has no answers in it")
-                continue
-            chosen.notes.append(f"Could not be read: {_describe(folder, broken)}.")
+        is_blank = bool(refused) and _is_blank(chosen.notebook, releases[name])
+        if broken and is_blank and len(releases) == 1:
+            # The work is probably in the broken file, so a zero would be a guess.
+            foreign[chosen.path] = _BadFile(chosen.path, "has no answers in it")
+            continue
+        if unread := refused if is_blank else broken:
+            chosen.notes.append(f"Check for work that was not read: {_describe(folder, unread)}.")
         found[name] = chosen
     if found:
         return found
@@ -173,7 +174,7 @@ def _fit(notebook: NotebookNode, slots: list[Slot]) -> float:
 
     questions = [slot for slot in slots if slot.is_solution]
     if not questions:
-        graded = [s for s in slots if s.is_test or s.cell.metadata.get("nbgrader", {}).get("task")]
+        graded = [s for s in slots if s.is_test or is_task(s.cell)]
         return float(has(graded) or (has(slots) and not any(s.telling for s in graded)))
     present = {s for s in questions if has([s, *s.tests]) or has(slots[s.index - 1 : s.index])}
     if 2 * len(present) > len(questions):
@@ -241,6 +242,11 @@ def _work(notebook: NotebookNode, release: NotebookNode) -> list[str]:
         text.strip() if slot.is_answered_by(text) else ""
         for slot, text in zip(questions, answers, strict=True)
     ]
+
+
+def _is_blank(notebook: NotebookNode, release: NotebookNode) -> bool:
+    work = _work(notebook, release)
+    return bool(work) and not any(work)
 
 
 def _is_backup(path: Path) -> bool:

@@ -10,6 +10,7 @@ from nbformat import NotebookNode
 
 from lmcourse.grading import cells, names
 
+NOTE = "note"  # the kind of a student's code that is kept to be read, and is not run
 _PLACEHOLDER = re.compile(r"YOUR (CODE|ANSWER) HERE$|^raise NotImplementedError\b")
 
 
@@ -57,11 +58,13 @@ class Slot:
 class Piece:
     """A cell of the submission, or a part of one, and the slot that it belongs in, if any."""
 
-    kind: str
+    kind: str  # a cell type, or NOTE
     text: str
     slot: Slot | None = None
     origin: NotebookNode | None = None
     attachments: dict[str, Any] = field(default_factory=dict)
+    typed_in: Slot | None = None  # the given cell that it was taken out of
+    is_displaced: bool = False  # it will not run where the student had it
 
     @property
     def defines(self) -> frozenset[str]:
