@@ -175,15 +175,51 @@ def questions_in(source: str, work: Work | None = None) -> list[Question]:
     says whose data the keys are for, and raises `WrongAnswer` if one asks and it cannot.
     """
     found = []
-    for node in ast.parse(source).body:
+    for name, node in _declarations(source):
+        node.decorator_list = []
+        defined: dict[str, Any] = {}
+        exec(compile(ast.Module([node], []), f"<question {name}>", "exec"), defined)
+        found.append(_declared(name, defined[node.name], work))
+    return found
+
+
+def judge_cell(source: str, work: Work) -> Verdict:
+    """The verdict on all the questions of an instructor's test cell."""
+    try:
+        for declared in questions_in(source, work):
+            declared.check(work)
+    except WrongAnswer as wrong:
+        return wrong.verdict
+    return Verdict("right")
+
+
+def without_questions(source: str) -> str:
+    """What is left of a test cell when its questions, and so its keys, are taken out."""
+    lines = source.split("\n")
+    for _, node in reversed(_declarations(source)):
+        del lines[node.decorator_list[0].lineno - 1 : node.end_lineno]
+    if len(lines) == source.count("\n") + 1:
+        return source
+    return ast.unparse(ast.parse("\n".join(lines)))  # a comment could quote a key
+
+
+def _declarations(source: str) -> list[tuple[str, ast.FunctionDef]]:
+    try:
+        statements = ast.parse(source).body if "question" in source else []
+    except SyntaxError:  # IPython's magics are not Python
+        if "@question(" in source:
+            raise
+        return []
+    found = []
+    for node in statements:
         match node:
             case ast.FunctionDef(
-                decorator_list=[ast.Call(ast.Name("question"), [ast.Constant(str(name))])]
+                decorator_list=[
+                    ast.Call(ast.Name("question"), [ast.Constant(str(name))])
+                    | ast.Call(ast.Name("question"), [], [ast.keyword("name", ast.Constant(name))])
+                ]
             ):
-                node.decorator_list = []
-                defined: dict[str, Any] = {}
-                exec(compile(ast.Module([node], []), f"<question {name}>", "exec"), defined)
-                found.append(_declared(name, defined[node.name], work))
+                found.append((str(name), node))
     return found
 
 
