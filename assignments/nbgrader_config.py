@@ -2,5 +2,17 @@
 
 c = get_config()  # noqa: F821
 
-# Seconds that one cell may run. The first cell also pays for the imports, on a busy machine too.
-c.Execute.timeout = 60
+# With these two, `nbgrader autograde` and formgrader's Autograde button repair each notebook and
+# confine its code, as `lmcourse grade` does.
+c.Autograde.pre_convert_hook = "lmcourse.classroom.plugin.name_notebooks"
+c.Autograde.exporter_class = "lmcourse.classroom.plugin.Grader"
+
+# Seconds that one cell may run. Time spent waiting for a busy processor does not count.
+c.Execute.timeout = 30
+
+# What else a student's code may use. These are the defaults.
+# c.Sandbox.memory_mb = 2048
+# c.Sandbox.disk_mb = 256
+# c.Sandbox.output_mb = 32
+# c.Sandbox.processes = 128
+# c.Sandbox.shared = []  # folders that it may read, such as ["/srv/data"]

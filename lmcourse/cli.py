@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,7 +16,7 @@ from rich.console import Console
 from rich.table import Table
 
 if TYPE_CHECKING:
-    from lmcourse.classroom.autograde import Outcome
+    from lmcourse.classroom.autograde import Outcome, Run
     from lmcourse.classroom.course import Course
 
 app = typer.Typer(
@@ -77,10 +78,19 @@ def release(assignment: Assignment) -> None:
 
 
 @app.command()
-def grade(assignment: Assignment) -> None:
-    """Grade the submitted work. This runs students' code with your own permissions."""
+def grade(
+    assignment: Assignment,
+    sandbox: Annotated[
+        bool, typer.Option(help="Without it, students' code runs with your own permissions.")
+    ] = True,
+    force: Annotated[bool, typer.Option("--force", help="Grade unchanged work too.")] = False,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, help="How many to grade at once (default: one a core).")
+    ] = None,
+) -> None:
+    """Grade the submitted work that is new or changed, with students' code confined."""
     with _course() as course:
-        outcomes = _grade(course, assignment)
+        outcomes = _grade(course, assignment, sandbox, force, jobs)
     if any(outcome.marks is None for outcome in outcomes):
         _say(f"Next: mend what was not graded, and run `lmcourse grade {assignment}` again.")
         raise typer.Exit(1)
@@ -110,7 +120,7 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("lmcour
         assignment = course.assignments()[0]
         _release(course, assignment)
         _say(f"{_count(len(hand_in(course, assignment)), 'made-up student')} handed it in.")
-        _grade(course, assignment)
+        _grade(course, assignment, sandbox=False)  # the made-up work is our own code
         pages = _feedback(course, assignment)
     _say(f"Next: open {_shown(pages['mistaken'][0])} in a browser.")
     _say("For a course of your own, run `lmcourse init DIR`.")
@@ -125,28 +135,69 @@ def _release(course: Course, assignment: str) -> None:
         _say(f"  {_shown(path)}")
 
 
-def _grade(course: Course, assignment: str) -> list[Outcome]:
+def _grade(
+    course: Course, assignment: str, sandbox: bool, force: bool = False, jobs: int | None = None
+) -> list[Outcome]:
+    from rich.progress import MofNCompleteColumn, Progress
+
     from lmcourse.classroom.autograde import grade
 
-    outcomes = []
-    with _console().status("Grading") as status:
-        for outcome in grade(course, assignment):
-            outcomes.append(outcome)
-            status.update(f"Grading: {len(outcomes)} done")
-    table = Table("Student", "Marks so far", "Points to mark by hand")
-    table.columns[0].overflow = "fold"
-    for outcome in outcomes:
-        if marks := outcome.marks:
-            table.add_row(
-                outcome.student, f"{marks.earned:g} / {marks.out_of:g}", f"{marks.waiting:g}"
-            )
-        else:
-            table.add_row(outcome.student, "not graded", "")
-    _console().print(table)
-    for outcome in outcomes:
-        if outcome.note:
-            _say(f"{outcome.student}: {outcome.note}")
-    return outcomes
+    if not sandbox:
+        _say("No sandbox: the notebooks run with your own permissions.")
+    columns = [*Progress.get_default_columns(), MofNCompleteColumn()]
+    # No refreshing thread: the workers are forked, and must not inherit a lock that it holds.
+    with Progress(*columns, console=_console(), transient=True, auto_refresh=False) as bar:
+        task = bar.add_task("Waiting for any other run", total=None)
+
+        def progress(done: int, total: int) -> None:
+            bar.update(task, description="Grading", completed=done, total=total, refresh=True)
+
+        run = grade(course, assignment, sandbox=sandbox, force=force, jobs=jobs, progress=progress)
+    _show_grading(run)
+    return run.outcomes
+
+
+def _show_grading(run: Run) -> None:
+    scored = [outcome.marks for outcome in run.outcomes if outcome.marks]
+    fresh = sum(outcome.is_fresh for outcome in run.outcomes if outcome.marks)
+    for note in run.notes:
+        _say(note)
+    _say(
+        f"{_count(len(run.outcomes), 'submission')}: {fresh} graded, "
+        f"{len(scored) - fresh} unchanged, {len(run.outcomes) - len(scored)} not graded."
+    )
+    if len(run.outcomes) <= 12:
+        for outcome in run.outcomes:
+            _say(f"  {outcome.student}: {_marks(outcome)}")
+    elif scored:
+        points = [marks.earned for marks in scored]
+        _say(f"Marks so far: {min(points):g} to {max(points):g}, mean {fmean(points):.1f}.")
+    if run.backup:
+        _say(f"The gradebook was first copied to {_shown(run.backup)}.")
+    for outcome in run.outcomes:
+        now = outcome.marks.earned if outcome.marks else None
+        if outcome.before is not None and outcome.before != now:
+            shown = "no score" if now is None else f"{now:g}"
+            _say(f"Score moved: {outcome.student}, from {outcome.before:g} to {shown}.")
+    repaired = [o for o in run.outcomes if o.is_fresh and o.record.repairs]
+    _show_students("Repaired", [(o, o.record.repairs) for o in repaired])
+    doubtful = [o for o in run.outcomes if o.record.doubts]
+    _show_students("Needs attention", [(o, o.record.doubts) for o in doubtful])
+
+
+def _show_students(title: str, rows: list[tuple[Outcome, list[str]]]) -> None:
+    table = Table("Student", "Marks", "What happened", title=title, title_justify="left")
+    table.columns[0].no_wrap = table.columns[1].no_wrap = True
+    table.columns[2].overflow = "fold"
+    for outcome, lines in rows:
+        table.add_row(outcome.student, _marks(outcome), "\n".join(lines))
+    if rows:
+        _console().print(table)
+
+
+def _marks(outcome: Outcome) -> str:
+    marks = outcome.marks
+    return f"{marks.earned:g} / {marks.out_of:g}" if marks else "not graded"
 
 
 def _feedback(course: Course, assignment: str) -> dict[str, list[Path]]:

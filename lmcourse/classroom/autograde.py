@@ -1,128 +1,121 @@
-"""Grading with stock nbgrader, one student at a time.
-
-nbgrader marks a damaged notebook as if the work were wrong. Here it gets no score, and is reported.
-"""
+"""`lmcourse grade`: grades what is new or changed, and files the results."""
 
 import contextlib
-import glob
-from collections.abc import Iterator
+import functools
+import os
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
-from nbformat import NotebookNode
-from nbgrader.api import MissingEntry
-from nbgrader.converters import Autograde
-from nbgrader.utils import rmtree
+from lmcourse.classroom import workers
+from lmcourse.classroom.course import Course, CourseError
+from lmcourse.classroom.filing import file_result
+from lmcourse.classroom.ledger import Entry, Ledger, back_up
+from lmcourse.classroom.marks import Marks
+from lmcourse.classroom.paper import digest, prepare
+from lmcourse.classroom.record import Record, grading_lock, read_record
 
-from lmcourse.classroom.course import Course, CourseError, is_test, read_notebook, role
-from lmcourse.classroom.marks import Marks, total
+_LARGEST_HASHED = 64 * 2**20  # a larger file is known by its size and time
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """One student's marks, or None and a note that says why there are none."""
+    """One student's marks, or None and a record that says why there are none."""
 
     student: str
     marks: Marks | None
-    note: str = ""
+    record: Record
+    is_fresh: bool = False  # graded in this run
+    before: float | None = None  # the score that this run replaced
 
 
-def grade(course: Course, assignment: str) -> Iterator[Outcome]:
-    """Grade every submission afresh. Manual marks and comments are kept."""
-    released = course.notebooks("release", assignment)
-    _check_tests_are_current(course, assignment)
-    students = course.students(assignment)
+@dataclass(frozen=True)
+class Run:
+    """Every student's outcome, in order of name."""
+
+    outcomes: list[Outcome]
+    notes: list[str]
+    backup: Path | None
+
+
+def grade(
+    course: Course,
+    assignment: str,
+    *,
+    sandbox: bool = True,
+    force: bool = False,
+    jobs: int | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Run:
+    """Grade whatever changed, or with `force` everything. Manual marks and comments are kept."""
+    course.notebooks("release", assignment)
+    excluded = course.layout.student_id_exclude.split(",")
+    students = [student for student in course.students(assignment) if student not in excluded]
     if not students:
         raise CourseError(
             f"Nobody has handed in {assignment}. Put each student's notebook in "
             f"{course.folder('submitted', assignment, 'STUDENT')}, and grade again."
         )
-    for student in students:
-        try:
-            note = _run(course, assignment, student, released)
-        except CourseError as error:
-            _withdraw(course, assignment, student)
-            yield Outcome(student, None, str(error))
-        else:
-            with course.gradebook() as gradebook:
-                marks = total(gradebook.find_submission(assignment, student).notebooks)
-            yield Outcome(student, marks, note)
+    backup = functools.cache(lambda: back_up(course))
+    with grading_lock(course), course.gradebook() as gradebook:
+        paper, notes = prepare(course, assignment, before_change=backup)
+        ledger = Ledger(course, gradebook, assignment)
+        lateness = [
+            ledger.due,
+            course.config.LateSubmissionPlugin,
+            course.config.AssignLatePenalties,
+        ]
+        common = digest([paper.fingerprint(), lateness])
+        outcomes, fingerprints = {}, {}
+        folders = {student: course.folder("submitted", assignment, student) for student in students}
+        for student in students:
+            entry, record = ledger.entry(student), read_record(course, assignment, student)
+            extension = entry.submission.extension if entry else None
+            fingerprints[student] = digest([common, extension, _contents(folders[student])])
+            graded = course.folder("autograded", assignment, student)
+            if (
+                not force
+                and entry
+                and record
+                and _stands(record, entry, fingerprints[student], graded)
+            ):
+                outcomes[student] = Outcome(student, ledger.marks(entry), record)
+                del folders[student]
 
-
-def _run(course: Course, assignment: str, student: str, released: dict[str, NotebookNode]) -> str:
-    """Grade one submission, and return anything about it that the instructor should know."""
-    if glob.escape(student) != student:
-        raise CourseError("nbgrader cannot read a folder with [, * or ? in its name. Rename it.")
-    folder = course.folder("submitted", assignment, student)
-    for name, original in released.items():
-        if not (folder / name).is_file():
-            found = ", ".join(sorted(path.name for path in folder.iterdir())) or "nothing"
-            raise CourseError(f"There is no {name}; the folder holds {found}. Rename the notebook.")
-        if _skeleton(read_notebook(folder / name)) != _skeleton(original):
-            raise CourseError(
-                f"Cells of {name} were deleted, copied, moved or changed in type. "
-                "Put the answers into a fresh copy of the release."
-            )
-    course.convert(Autograde, assignment_id=assignment, student_id=student)
-    graded = course.folder("autograded", assignment, student)
-    cells = [cell for name in released for cell in read_notebook(graded / name).cells]
-    if any(is_test(cell) and cell.get("execution_count") is None for cell in cells):
-        raise CourseError("A test did not run. Put the answers into a fresh copy of the release.")
-    errors = [
-        (cell, output.ename)
-        for cell in cells
-        for output in cell.get("outputs", [])
-        if output.output_type == "error"
-    ]
-    if any(name == "CellTimeoutError" for _, name in errors):
-        return "A cell ran out of time. Look at the notebook."
-    if any(role(cell).get("locked") and not is_test(cell) for cell, _ in errors):
-        return "A cell that was given to the student failed. Look at the notebook."
-    return ""
-
-
-def _skeleton(notebook: NotebookNode) -> list[tuple[object, ...]]:
-    """The answer, test and given code cells in order: what nbgrader relies on to be intact."""
-    return [
-        (cell.cell_type, *(role(cell).get(key) for key in ["grade_id", "grade", "solution"]))
-        for cell in notebook.cells
-        if any(role(cell).get(key) for key in ["grade", "solution", "task"])
-        or (role(cell).get("locked") and cell.cell_type == "code")
-    ]
-
-
-def _check_tests_are_current(course: Course, assignment: str) -> None:
-    """nbgrader runs the tests saved at release, whatever the source now says."""
-    for name, notebook in course.notebooks("source", assignment).items():
-        tests = {role(cell).get("grade_id", ""): cell for cell in notebook.cells if is_test(cell)}
-        current = {test: (cell.source, role(cell).get("points")) for test, cell in tests.items()}
-        saved = _saved_tests(course, assignment, name.removesuffix(".ipynb"))
-        for test in current | saved:
-            is_generated = test in tests and test in saved and "AUTOTEST" in tests[test].source
-            if current.get(test) != saved.get(test) and not is_generated:
-                raise CourseError(
-                    f"The test {test!r} is not as it was released. "
-                    f"Run `lmcourse release {assignment}`, then grade again."
+        progress(0, len(folders))
+        with contextlib.closing(workers.results(folders, paper, sandbox, jobs)) as results:
+            for done, (student, result) in enumerate(results, start=1):
+                entry, before = ledger.entry(student), None
+                if entry and any(score is not None for score in entry.automatic.values()):
+                    before = ledger.marks(entry).earned
+                    backup()
+                record = file_result(
+                    course, assignment, student, paper, ledger, result, fingerprints[student]
                 )
+                entry = ledger.entry(student) if record.status == "graded" else None
+                marks = ledger.marks(entry) if entry else None
+                outcomes[student] = Outcome(student, marks, record, True, before)
+                progress(done, len(folders))
+    was_backed_up = backup.cache_info().currsize
+    return Run([outcomes[x] for x in students], notes, backup() if was_backed_up else None)
 
 
-def _saved_tests(course: Course, assignment: str, notebook: str) -> dict[str, tuple[str, float]]:
-    """The code and points of each test in the gradebook."""
-    with course.gradebook() as gradebook, contextlib.suppress(MissingEntry):
-        record = gradebook.find_notebook(notebook, assignment)
-        code = {cell.name: cell.source for cell in record.source_cells}
-        answers = {cell.name for cell in record.solution_cells}
-        tests = [cell for cell in record.grade_cells if cell.name not in answers]
-        return {test.name: (code[test.name], test.max_score) for test in tests}
-    return {}
+def _stands(record: Record, entry: Entry, fingerprint: str, graded: Path) -> bool:
+    """Whether nothing has changed, and nobody has undone what the last run filed."""
+    is_current = record.status == "graded" and record.fingerprint == fingerprint
+    return is_current and record.scores == entry.automatic and any(graded.glob("*.ipynb"))
 
 
-def _withdraw(course: Course, assignment: str, student: str) -> None:
-    """Drop automatic marks that belong to an earlier or unfinished run."""
-    graded = course.folder("autograded", assignment, student)
-    if graded.exists():
-        rmtree(graded)
-    with course.gradebook() as gradebook, contextlib.suppress(MissingEntry):
-        for notebook in gradebook.find_submission(assignment, student).notebooks:
-            for cell in notebook.grades:
-                cell.auto_score, cell.needs_manual_grade = None, True
-        gradebook.db.commit()
+def _contents(folder: Path) -> list[object]:
+    contents: list[object] = []
+    for parent, folders, names in os.walk(folder):
+        folders.sort()
+        for path in (Path(parent, name) for name in sorted(names)):
+            contents.append(path.relative_to(folder).as_posix())
+            with contextlib.suppress(OSError):  # grading will report it
+                status = path.lstat()
+                if path.is_symlink() or not path.is_file() or status.st_size > _LARGEST_HASHED:
+                    contents.append([status.st_size, status.st_mtime_ns])
+                else:
+                    contents.append(digest(path.read_bytes()))
+    return contents

@@ -32,27 +32,27 @@ class CourseError(Exception):
 class Course:
     """The folders and the gradebook of the nbgrader course in `folder`."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, config: Config | None = None) -> None:
         folder = folder.resolve()
-        if not (folder / _CONFIG).is_file():
+        if config is None and not (folder / _CONFIG).is_file():
             raise CourseError(
                 f"{folder} is not a course: it has no {_CONFIG}. "
                 "Change to your course folder, or make one with `lmcourse init DIR`."
             )
         try:
-            self.config: Config = PyFileConfigLoader(_CONFIG, path=str(folder)).load_config()
+            self.config: Config = config or PyFileConfigLoader(_CONFIG, str(folder)).load_config()
             self.config.CourseDirectory.setdefault("root", str(folder))
-            self._layout = CourseDirectory(config=self.config)
+            self.layout = CourseDirectory(config=self.config)
         except Exception as error:  # the file is Python, so it can fail in any way
             raise CourseError(f"Mend {folder / _CONFIG}. {_describe(error)}") from error
-        self.root = Path(self._layout.root)
+        self.root = Path(self.layout.root)
         _check_path(self.root)
         _put_scripts_on_path()
 
     def folder(self, step: str, assignment: str, student: str = ".") -> Path:
         """An assignment's folder at a step: source, release, submitted, autograded or feedback."""
-        directory = getattr(self._layout, f"{step}_directory")
-        return Path(self._layout.format_path(directory, student, assignment))
+        directory = getattr(self.layout, f"{step}_directory")
+        return Path(self.layout.format_path(directory, student, assignment))
 
     def assignments(self) -> list[str]:
         """The names of the assignments that have a source notebook."""
@@ -77,7 +77,7 @@ class Course:
 
     def gradebook(self) -> Any:
         """nbgrader's gradebook, to use in a `with` statement."""
-        return Gradebook(self._layout.db_url, self._layout.course_id)
+        return Gradebook(self.layout.db_url, self.layout.course_id)
 
     def convert(self, converter: type, **layout: str) -> None:
         """Run one of nbgrader's converters afresh, raising `CourseError` with its first failure."""
@@ -127,17 +127,6 @@ def read_notebook(path: Path) -> NotebookNode:
             "format. Get a copy saved from Jupyter."
         ) from error
     return notebook
-
-
-def role(cell: NotebookNode) -> dict[str, Any]:
-    """A cell's nbgrader metadata; empty for an ordinary cell."""
-    metadata = cell.metadata.get("nbgrader")
-    return metadata if isinstance(metadata, dict) else {}
-
-
-def is_test(cell: NotebookNode) -> bool:
-    """Whether the cell is marked automatically."""
-    return bool(role(cell).get("grade") and not role(cell).get("solution"))
 
 
 def _check_path(root: Path) -> None:

@@ -6,10 +6,11 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from lmcourse.classroom.course import Course, CourseError, create, is_test, role
+from lmcourse.classroom.course import Course, CourseError, create
 from lmcourse.exercises.checks import ChoiceKey, ValueKey
 from lmcourse.exercises.questions import questions_in
 from lmcourse.exercises.work import to_plain
+from lmcourse.grading.cells import is_test, role
 
 _LABEL = "MADE-UP.txt"
 

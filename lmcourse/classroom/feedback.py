@@ -14,8 +14,9 @@ from nbformat import NotebookNode
 from nbgrader.api import MissingEntry
 from rich.text import Text
 
-from lmcourse.classroom.course import Course, CourseError, is_test, read_notebook, role
+from lmcourse.classroom.course import Course, CourseError, read_notebook
 from lmcourse.classroom.marks import score, total
+from lmcourse.grading.cells import is_test, role
 
 _VERDICTS = {"WrongAnswer", "Unanswered"}  # errors whose message was written for the student
 

@@ -7,8 +7,9 @@ import nbformat
 import pytest
 
 from lmcourse import materials
-from lmcourse.classroom.course import Course, create, is_test, role
+from lmcourse.classroom.course import Course, create
 from lmcourse.classroom.demo import fill_in, reference_answers
+from lmcourse.grading.cells import is_test, role
 
 SOURCES = sorted((materials.ASSIGNMENTS / "source").glob("*/*.ipynb"))
 
@@ -32,6 +33,8 @@ def test_stock_nbgrader_gives_the_reference_everything_and_the_blank_nothing(
 
     assignment = path.parent.name
     create(tmp_path)
+    # The shipped settings would hand the grading to lmcourse.
+    (tmp_path / "nbgrader_config.py").write_text("c.Execute.timeout = 120", encoding="utf-8")
     course = Course(tmp_path)
     nbgrader("generate_assignment")
     blank = course.notebooks("release", assignment)[path.name]

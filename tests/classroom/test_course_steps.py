@@ -100,35 +100,6 @@ def test_a_release_that_would_leak_is_refused_and_the_last_one_stays(course, cod
     assert not list(course.root.glob(".release-*"))
 
 
-def test_a_changed_test_must_be_released_before_grading(course):
-    hand_in(course, "a", x="x = 42")
-    write_source(course, test=TEST.replace("42", "43"))
-    with pytest.raises(CourseError, match="lmcourse release quiz"):
-        list(grade(course, "quiz"))
-
-
-def paste_twice(cells):
-    cells.append(copy.deepcopy(cells[0]))
-    cells[-1].id = "pasted"
-
-
-def test_damaged_work_is_reported_with_no_score_and_stops_nobody(course):
-    hand_in(course, "deleted", lambda cells: cells.pop(1), x="x = 42")
-    hand_in(course, "pasted", paste_twice, x="x = 42")
-    hand_in(course, "stripped", lambda cells: cells[1].metadata.clear(), x="x = 42")
-    hand_in(course, "renamed", name="quiz (1).ipynb", x="x = 42")
-    hand_in(course, "skipped", lambda cells: cells[1].metadata.update(tags=["skip-execution"]))
-    hand_in(course, "pdf").write_bytes(b"%PDF-1.4\n\xe2\xe3")
-    hand_in(course, "pattern [2]", x="x = 42")
-    hand_in(course, "zed", x="x = 42")
-    *damaged, sound = grade(course, "quiz")
-    assert (sound.student, sound.marks) == ("zed", Marks(earned=2, out_of=5, waiting=0))
-    assert len(damaged) == 7
-    assert all(outcome.marks is None and outcome.note for outcome in damaged)
-    pages = write_feedback(course, "quiz")
-    assert [student for student in pages if pages[student]] == ["zed"]
-
-
 def test_feedback_and_marks_through_a_regrade(course):
     def feedback():
         (page,) = write_feedback(course, "quiz")["a"]
@@ -136,7 +107,7 @@ def test_feedback_and_marks_through_a_regrade(course):
 
     html = "from IPython.display import HTML\nx = 1\nHTML('<script>steal()</script>')"
     hand_in(course, "a", x=html, why="<script>steal()</script> $a<b$ [x](javascript:steal())")
-    assert next(grade(course, "quiz")).marks == Marks(earned=0, out_of=2, waiting=3)
+    assert grade(course, "quiz").outcomes[0].marks == Marks(earned=0, out_of=2, waiting=3)
     page = feedback()
     assert "3 points are not marked yet" in page
     assert "stopped with AssertionError" in page
@@ -148,12 +119,12 @@ def test_feedback_and_marks_through_a_regrade(course):
         gradebook.find_comment("why", "quiz", "quiz", "a").manual_comment = "Nearly."
         gradebook.db.commit()
     path = hand_in(course, "a", x="x = 42", why="Because.")
-    assert next(grade(course, "quiz")).marks == Marks(earned=4.5, out_of=5, waiting=0)
+    assert grade(course, "quiz").outcomes[0].marks == Marks(earned=4.5, out_of=5, waiting=0)
     assert "4.5 out of 5" in feedback()
     assert "Nearly." in feedback()
 
     path.write_bytes(b"")
-    assert next(grade(course, "quiz")).marks is None
+    assert grade(course, "quiz").outcomes[0].marks is None
     with course.gradebook() as gradebook:
         assert gradebook.find_grade("test", "quiz", "quiz", "a").auto_score is None
         assert gradebook.find_grade("why", "quiz", "quiz", "a").manual_score == 2.5

@@ -1,0 +1,151 @@
+"""Runs a repaired notebook, and reaches a verdict on each of its tests."""
+
+import copy
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from nbformat import NotebookNode
+
+from lmcourse.exercises.questions import judge_cell, without_questions
+from lmcourse.grading import outputs, scores
+from lmcourse.grading.cells import grade_id, is_locked, is_solution, is_test
+from lmcourse.grading.limits import Ungradable
+from lmcourse.grading.runner import Runner
+from lmcourse.grading.session import STOPPED, Ran, Session
+from lmcourse.grading.wire import Files
+
+# Errors that may come from where the notebook ran, and not from what the student wrote.
+_SURROUNDINGS = {"ModuleNotFoundError", "FileNotFoundError", "PermissionError", "OSError"}
+_SURROUNDINGS |= {"URLError", "ConnectionError", "gaierror"}
+
+
+@dataclass(frozen=True)
+class Graded:
+    """The notebook as it ran, what a person should look at, and the files that it wrote.
+
+    `scores.verdict` and `scores.earned` read each test's outcome from the notebook.
+    """
+
+    notebook: NotebookNode
+    notes: list[str]
+    files: dict[str, bytes]
+
+
+def grade_notebook(
+    notebook: NotebookNode, tests: Mapping[str, str], files: Files, runner: Runner
+) -> Graded:
+    """Grade a repaired notebook, beside these files. Raises `Ungradable`.
+
+    `tests` holds the full source of the instructor's cells, by grade id. A locked cell that is
+    not in it runs as the notebook has it, which after repair is as it was released.
+    """
+    require_python(notebook)
+    notebook = copy.deepcopy(notebook)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    for cell in filter(is_locked, notebook.cells):
+        cell.source = tests.get(grade_id(cell), cell.source)
+    session = Session(runner, files, questions=sum(bool(grade_id(cell)) for cell in code))
+    notes: list[str] = []
+    try:
+        for count, cell in enumerate(code, start=1):
+            if is_test(cell):
+                cell.outputs = _test(cell, session, notes)
+            else:
+                cell.outputs = _run(cell, count, session, notes)
+            cell.execution_count = count
+            for output in cell.outputs:
+                if output.output_type == "execute_result":
+                    output.execution_count = count
+        written = session.new_files()
+    finally:
+        session.close()
+    return Graded(notebook, list(dict.fromkeys(notes + session.stops)), written)
+
+
+def require_python(notebook: NotebookNode) -> None:
+    kernel = notebook.metadata.get("kernelspec", {})
+    language = kernel.get("language") or notebook.metadata.get("language_info", {}).get("name")
+    if not (language or "python").lower().startswith("python"):
+        raise Ungradable(
+            f"This assignment is in {language}, and lmcourse can run and confine only Python. "
+            "Grade it with stock `nbgrader autograde`, in a container."
+        )
+
+
+def _run(cell: NotebookNode, count: int, session: Session, notes: list[str]) -> list[NotebookNode]:
+    is_skipped = "skip-execution" in cell.metadata.get("tags", [])  # as nbgrader would
+    if is_skipped or not cell.source.strip():
+        return []
+    ran = session.run(cell.source, is_instructors=is_locked(cell))
+    if not ran.error:
+        return session.outputs.take()
+    if is_locked(cell):
+        notes.append(f"The given cell {grade_id(cell)} failed. {_describe(ran.error)}")
+    else:
+        _note(ran, f"Answer {grade_id(cell)}" if is_solution(cell) else f"Code cell {count}", notes)
+    return [*session.outputs.take(), ran.error]
+
+
+def _test(cell: NotebookNode, session: Session, notes: list[str]) -> list[NotebookNode]:
+    ordinary = without_questions(cell.source)
+    last = scores.award(scores.points(cell))
+    if ordinary.strip():
+        last = _assertions(cell, session.run(ordinary, is_instructors=True), notes)
+    if ordinary != cell.source and last.output_type != "error":
+        last = _questions(cell, session) or last
+    shown = session.outputs.take()
+    for output in shown:  # nbgrader would take these for the verdict
+        if output.output_type == "stream":
+            output.name = "stdout"
+        elif output.output_type == "execute_result":
+            output.output_type = "display_data"
+            del output["execution_count"]
+    return [*(x for x in shown if x.get("data") != last.get("data", {})), last]
+
+
+def _assertions(cell: NotebookNode, ran: Ran, notes: list[str]) -> NotebookNode:
+    """The verdict on an ordinary test, which has run in the student's process."""
+    if ran.error:
+        _note(ran, f"Test {grade_id(cell)}", notes)
+        return ran.error
+    if ran.complaint:
+        return outputs.error("TestFailed", ran.complaint)
+    lines = (line.strip() for line in ran.code.splitlines())
+    if not ran.statements and any(line and not line.startswith("#") for line in lines):
+        notes.append(f"The student's code kept test {grade_id(cell)} from running.")
+        return outputs.error(STOPPED, "This test did not run.")
+    score = scores.partial_credit(ran.result, scores.points(cell))
+    if score is None:
+        raise Ungradable(
+            f"Test {grade_id(cell)} ended in {ran.result}, which nbgrader takes for a score, but "
+            f"it is worth {scores.points(cell):g}. End the test with an assert, or a lower number."
+        )
+    return scores.award(score)
+
+
+def _questions(cell: NotebookNode, session: Session) -> NotebookNode | None:
+    """The refusal, if any, of a cell's questions. Their keys run here, and nowhere else."""
+    session.begin_question()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            outcome = judge_cell(cell.source, session)
+    except Ungradable:
+        raise
+    except Exception as error:  # the key is the instructor's code, so it can fail in any way
+        raise Ungradable(
+            f"The key of test {grade_id(cell)} failed with {type(error).__name__}: "
+            f"{str(error)[:300]}. Mend it in the source, and grade again."
+        ) from error
+    return None if outcome.status == "right" else scores.refuse(outcome)
+
+
+def _note(ran: Ran, where: str, notes: list[str]) -> None:
+    if ran.error and ran.error.ename == STOPPED:
+        notes.append(ran.error.evalue.replace("This cell", where))
+    elif ran.error and ran.error.ename in _SURROUNDINGS:
+        notes.append(f"{where} may need something that grading lacks. {_describe(ran.error)}")
+
+
+def _describe(error: NotebookNode) -> str:
+    return f"{error.ename}: {error.evalue[:200]}"

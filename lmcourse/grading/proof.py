@@ -1,0 +1,81 @@
+"""No student's code runs in a sandbox until that sandbox has stopped code of our own."""
+
+import socket
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from lmcourse.grading.confinement import Confinement, SandboxError
+from lmcourse.grading.limits import Limits, Ungradable
+from lmcourse.grading.process import Died
+from lmcourse.grading.runner import Runner
+
+_PROBE = """
+import socket
+def works(attempt):
+    try:
+        attempt()
+    except OSError:
+        return False
+    return True
+open("mine", "w").close()
+", ".join(what for what, attempt in {{
+    "read a private file": lambda: open({canary!r}).close(),
+    "change a private file": lambda: open({canary!r}, "r+").close(),
+    "reach the network": lambda: socket.create_connection(("127.0.0.1", {port}), 5).close(),
+}}.items() if works(attempt))
+"""
+_REMEDIES = {
+    "linux": "Install bubblewrap (`sudo apt install bubblewrap`, or `sudo dnf install bubblewrap`)."
+    " It needs user namespaces, which some containers and distributions switch off.",
+    "darwin": "It needs /usr/bin/sandbox-exec, which cannot run inside another sandbox.",
+    "win32": "Windows has no sandbox for this. Grade in WSL 2, with bubblewrap installed.",
+}
+
+
+def proved_runner(
+    candidates: Iterable[Confinement],
+    limits: Limits,
+    preload: Iterable[str] = (),
+    private: Path | None = None,
+) -> Runner:
+    """A runner for the first confinement that holds. The canary file goes in `private`."""
+    failure = "No sandbox is installed."
+    for confinement in candidates:
+        runner = Runner(confinement, limits, preload)
+        try:
+            failure = _failure(runner, private)
+        except (Ungradable, Died, OSError) as error:
+            failure = f"The sandbox does not work here: {error}"
+        if not failure:
+            return runner
+        runner.close()
+    raise SandboxError(
+        f"Students' code cannot be confined, so none was run. {failure}\n"
+        f"{_REMEDIES.get(sys.platform, '')}\n"
+        "To run it with your own permissions instead, use `lmcourse grade --no-sandbox`."
+    )
+
+
+def _failure(runner: Runner, private: Path | None) -> str:
+    with (
+        tempfile.TemporaryDirectory(prefix="canary-", dir=private) as folder,
+        socket.create_server(("127.0.0.1", 0)) as listener,
+    ):
+        canary = Path(folder, "canary")
+        canary.touch()
+        # Open to all, so that it is the sandbox that keeps the probe out.
+        canary.parent.chmod(0o755)
+        canary.chmod(0o666)
+        code = _PROBE.format(canary=str(canary), port=listener.getsockname()[1])
+        process = runner.start({})
+        try:
+            request = {"do": "run", "code": code, "stop_at": None, "is_instructors": True}
+            reply = process.ask(request, 100_000, lambda _: None)
+        finally:
+            process.close()
+    if reply["error"]:
+        return f"Python does not work in the sandbox: {reply['error']['evalue']}"
+    escapes = reply["result"].strip("'")
+    return f"A trial in the sandbox could {escapes}." if escapes else ""
