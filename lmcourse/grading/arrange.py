@@ -175,7 +175,8 @@ def _choose_code(slot: Slot, versions: list[Piece], above_test: set[Piece], log:
     defined = {piece: slot.asks_for & names.defines(piece.text) for piece in answers}
     rivals = [piece for piece in answers if defined[piece]] or answers
     are_parts = sum(map(len, defined.values())) == len(frozenset().union(*defined.values())) > 0
-    if (len(rivals) > 1 and not are_parts) or is_written(slot.cell):
+    is_retyped = any(piece.kind != "code" for piece in answers)
+    if (len(rivals) > 1 and not are_parts) or is_retyped or is_written(slot.cell):
         log.doubts.append(
             f"There are {len(versions)} different versions of {slot.label}. "
             "The last one above its test was taken, and the others were kept."

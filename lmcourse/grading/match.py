@@ -1,7 +1,5 @@
 """Work out which cell of the release each submitted cell is: by its marks, then by its text."""
 
-import ast
-import textwrap
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -27,7 +25,12 @@ def match(cells: list[NotebookNode], slots: list[Slot], log: Log) -> list[Piece]
     _by_likeness(pieces, owners)
     pieces = _join_split(pieces, log)
     _by_position(pieces, by_text)
-    return pieces
+    # A stray stub holds nothing of the student's, and could replace an answer if it ran.
+    stubs = {tuple(slot.lines) for slot in slots if slot.is_solution and slot.lines}
+    kept = [piece for piece in pieces if piece.slot or tuple(lines(piece.text)) not in stubs]
+    if len(kept) < len(pieces):
+        log.repairs.append("Removed spare copies of blank answer cells.")
+    return kept
 
 
 def _votes(piece: Piece, owners: dict[str, Slot]) -> Counter[Slot]:
@@ -88,7 +91,8 @@ def _cut_merged(pieces: list[Piece], slots: list[Slot], log: Log) -> list[Piece]
     claimed = {piece.slot for piece in pieces}
     keys = {}  # by one telling line: the slot, and how far down that line is
     for slot in slots:
-        if slot.telling and (slot.is_locked or not (slot.is_solution or slot in claimed)):
+        is_suspect = slot.is_locked or slot not in claimed or slot.kind != "code"
+        if slot.telling and is_suspect and not slot.is_solution:
             depth = next(i for i, line in enumerate(slot.lines) if line in slot.telling)
             keys[slot.lines[depth]] = slot, depth
     result = []
@@ -104,8 +108,15 @@ def _cut_merged(pieces: list[Piece], slots: list[Slot], log: Log) -> list[Piece]
             if not slot_and_depth or (blocks and i < blocks[-1][1]):
                 continue
             slot, depth = slot_and_depth
-            if (slot in intact and slot is not piece.slot) or depth > position:
+            # The student may quote a cell that is still there, but prose would break their code.
+            is_quoted = slot in intact and slot is not piece.slot
+            breaks_code = piece.kind == "code" != slot.kind and not names.parse(piece.text)
+            if (is_quoted and not breaks_code) or depth > position:
                 continue
+            if slot is piece.slot and not slot.is_locked:
+                beside = slots[max(slot.index - 1, 0) : slot.index + 2]
+                if all(other in claimed for other in beside if other.is_solution):
+                    continue  # an unlocked cell is the student's to add to
             span = filled[position - depth : position - depth + len(slot.lines)]
             expected = [row.rstrip() for row in slot.text.split("\n") if row.strip()]
             if [rows[j].rstrip() for j in span] == expected:
@@ -117,7 +128,8 @@ def _cut_merged(pieces: list[Piece], slots: list[Slot], log: Log) -> list[Piece]
 
 
 def _cut(piece: Piece, rows: list[str], blocks: list[tuple[int, int, Slot]]) -> list[Piece]:
-    parts, rest = [], []
+    parts: list[Piece] = []
+    rest: list[tuple[Piece, Slot | None]] = []
     start, before = 0, None
     for begin, end, slot in [*blocks, (len(rows), len(rows), None)]:
         if (text := "\n".join(rows[start:begin]).strip("\n")).strip():
@@ -178,7 +190,7 @@ def _fragments(pieces: list[Piece]) -> list[Piece]:
             if not is_open and not _is_indented(piece.text):
                 break
             is_twin = owner is not None and (piece.slot is owner or owner.is_locked)
-            is_broken |= is_open or is_twin or not _runs_alone(piece.text)
+            is_broken |= is_open or is_twin or not names.runs_alone(piece.text)
         owner, text = owner or piece.slot, f"{text}\n{piece.text}"
         if owner and is_broken and names.parse(text):
             best = pieces[:count]
@@ -189,11 +201,6 @@ def _is_indented(code: str) -> bool:
     rows = [row for row in code.split("\n") if row.strip()]
     first = next((row for row in rows if not row.lstrip().startswith("#")), rows[0] if rows else "")
     return first.startswith((" ", "\t"))
-
-
-def _runs_alone(code: str) -> bool:
-    tree = names.parse(textwrap.dedent(code))
-    return tree is not None and not any(isinstance(n, ast.Return) for n in names.outer_nodes(tree))
 
 
 def _by_position(pieces: list[Piece], by_text: dict[tuple[str, ...], list[Slot]]) -> None:

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import re
+import textwrap
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache
@@ -36,6 +37,12 @@ def outer_nodes(tree: ast.AST) -> Iterator[ast.AST]:
         yield node
         if not isinstance(node, _SCOPE):
             waiting.extend(ast.iter_child_nodes(node))
+
+
+def runs_alone(code: str) -> bool:
+    """Whether the code could be a cell, and is not a part cut from one."""
+    tree = parse(textwrap.dedent(code))
+    return tree is not None and not any(isinstance(node, ast.Return) for node in outer_nodes(tree))
 
 
 def bound_by(tree: ast.AST) -> frozenset[str]:

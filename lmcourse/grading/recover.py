@@ -29,6 +29,7 @@ def recover(layout: Layout, log: Log) -> None:
             search.prose(slot)
     unanswered = [slot for slot in questions if not search.is_answered(slot)]
     search.report(unanswered)
+    search.report_incomplete([s for s in questions if s.kind == "code" and search.is_answered(s)])
     for slot in unanswered:
         layout.filled.setdefault(slot, Piece(slot.kind, slot.text, slot))
     _supply(layout, log)
@@ -72,6 +73,7 @@ class _Search:
                     )
                 return
 
+        self._take_from_prompt(slot)
         found = [piece for piece in self.own(beside) if _answers(slot, piece)]
         lower = [piece for piece in self.own(below) if _answers(slot, piece)]
         rivals = found + lower
@@ -96,11 +98,7 @@ class _Search:
         """Look for a written answer beside its cell, and in the cell that asks the question."""
         if self.is_answered(slot):
             return
-        prompt = self.filled.get(self.slots[slot.index - 1]) if slot.index else None
-        asked = prompt.slot if prompt and prompt.kind != "code" else None
-        if prompt and asked and not asked.is_solution and asked.added(prompt.text):
-            self.gaps[slot.index].insert(0, addition(prompt, asked))
-            prompt.text = asked.text
+        self._take_from_prompt(slot)
         beside, _ = self.near(slot)
         found = [piece for piece in self.own(beside) if _is_prose(piece) and slot.added(piece.text)]
         if not found:
@@ -121,16 +119,56 @@ class _Search:
             len(piece.text.split()) >= _FEWEST_WORDS and _is_prose(piece)
             for piece in self.own(range(len(self.gaps)))
         )
+        unlocked = [p for s, p in self.filled.items() if not s.is_solution and s.added(p.text)]
+        strays = (unlocked + self.own(range(len(self.gaps)))) if unanswered else []
+        elsewhere = {name for piece in strays for name in names.defines(piece.text)}
         for slot in unanswered:
             if slot not in self.filled:
                 self.log.repairs.append(f"Put back {slot.label}, which was missing, as a blank.")
                 self.log.doubts.append(f"Nothing was found for {slot.label}, whose cell is gone.")
             elif any(slot.added(piece.text) for piece in self.own(*self.near(slot))) or (
-                has_stray_prose and slot.kind != "code"
+                slot.asks_for & elsewhere if slot.kind == "code" else has_stray_prose
             ):
                 self.log.doubts.append(
                     f"Nothing is in {slot.label}, but a cell that the student added may hold it."
                 )
+
+    def report_incomplete(self, answered: list[Slot]) -> None:
+        """Say when an answer lacks something that another cell seems to hold."""
+        own = [piece for piece in self.own(range(len(self.gaps))) if piece.kind != NOTE]
+        elsewhere = {name for piece in own for name in names.defines(piece.text)}
+        # A function's body with no head, or the reverse.
+        parts = [p for p in own if p.text.startswith((" ", "\t", "def ", "\n"))]
+        has_stray_part = any(
+            re.search(r"(?m)^(\s+return|def) ", piece.text) and not names.runs_alone(piece.text)
+            for piece in parts
+        )
+        for slot in answered:
+            answer, (beside, _) = self.filled[slot], self.near(slot)
+            lacking = slot.asks_for.difference(
+                names.defines(answer.text), *(piece.defines for piece in self.own(beside))
+            )
+            is_cut_short = has_stray_part and bool(slot.asks_for) and "return" not in answer.text
+            is_altered = self.log.repairs or answer.kind != "code"
+            is_broken = (is_altered or has_stray_part) and not names.runs_alone(answer.text)
+            if lacking & elsewhere or is_broken or (is_cut_short and names.functions(answer.text)):
+                self.log.doubts.append(
+                    f"The code of {slot.label} is not whole. Another cell may hold the rest."
+                )
+            _, _, unreached = f"\n{answer.text}".partition("\nraise NotImplementedError()")
+            if slot.is_answered_by(unreached):
+                self.log.doubts.append(f"In {slot.label}, the stub still raises above the work.")
+
+    def _take_from_prompt(self, slot: Slot) -> None:
+        """Move an answer out of the unlocked text above its cell."""
+        asked = self.slots[slot.index - 1]
+        prompt = self.filled.get(asked)
+        if not slot.index or not prompt or asked.kind == "code" or asked.is_solution:
+            return
+        extra = addition(prompt, asked)
+        if extra.text.strip() and (slot.kind != "code" or _answers(slot, extra)):
+            self.gaps[slot.index].insert(0, extra)
+            prompt.text = asked.text
 
     def _next_is_missing(self, slot: Slot) -> bool:
         """Whether the next answer's cell is gone too, with nothing left between the two."""
@@ -153,7 +191,9 @@ class _Search:
         old = self.filled.get(slot)
         if old and slot.added(old.text):
             # An import or a helper beside the stub may be needed; the stub must not outlive it.
-            kind = "code" if old.kind == "code" and old.defines - slot.asks_for else NOTE
+            helpers = names.defines(old.text) - slot.asks_for
+            is_needed = helpers if old.kind == "code" else helpers & names.needs(piece.text)
+            kind = "code" if is_needed else NOTE
             self.gaps[slot.index].insert(0, replace(old, kind=kind, slot=None))
         if slot.kind == "code":
             piece.text = _as_code(piece)
