@@ -1,6 +1,5 @@
 """Release, grade and feedback, on a small course of ordinary nbgrader cells."""
 
-import copy
 import shutil
 
 import nbformat
