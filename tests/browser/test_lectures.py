@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -62,4 +64,25 @@ def test_least_squares_is_live(page, url):
 
     page.get_by_label("The vertical distances from the points to the line").check()
     expect(page.get_by_text("Each is the error in predicting y from x.")).to_be_visible()
+    expect(page.locator('[data-mime-type="application/vnd.jupyter.stderr"]')).to_have_count(0)
+
+
+def test_the_projection_turns(page, url):
+    run_lecture(page, url, "05-matrices-and-projection")
+    picture, output = widget(page, "3-D")
+    status = output.get_by_role("status")
+    expect(status).to_contain_text("turn -60°, tilt 42°")
+
+    before = picture.screenshot()
+    output.get_by_role("slider").first.press("ArrowRight")
+    expect(status).to_contain_text("turn -59°, tilt 42°")
+    assert picture.screenshot() != before
+
+    before = picture.screenshot()
+    drag(page, picture, (0.2, 0.3), (0.4, 0.9))
+    expect(status).to_contain_text(re.compile(r"turn -14\d°, tilt 90°"))
+    assert picture.screenshot() != before
+
+    output.get_by_label("hold at the nearest point").check()
+    expect(status).to_contain_text("90° to x₁ and 90° to x₂")
     expect(page.locator('[data-mime-type="application/vnd.jupyter.stderr"]')).to_have_count(0)
