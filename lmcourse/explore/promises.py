@@ -1,0 +1,181 @@
+"""Widgets for what least squares promises: more data, rival estimators, and collinearity."""
+
+from functools import lru_cache
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import StepPatch
+
+from lmcourse.explore.canvas import Explorer
+from lmcourse.explore.controls import Counter, menu, slider, steps
+from lmcourse.plots.basic import finish
+from lmcourse.plots.style import BLUE, GREEN, INK, RED, figure
+from lmcourse.stats import errors, predictors
+from lmcourse.stats.inputs import Array
+
+_X = np.linspace(-1, 1, 20)  # where the rivals' data lie
+_POINTS_AT_EACH_END = {
+    "join the two end points": 1,
+    "join the means of two halves": 10,
+    "join the means of outer thirds": 7,
+}
+_MEDIAN = "median of all pairs' slopes"
+
+
+def sample_size() -> Explorer:
+    """The estimates of one coefficient as n grows, in a good design and in a hopeless one."""
+    reps, shown, truth = 2000, 300, 2
+    kinds = {"normal": errors.normal(), "skewed": errors.skewed()}
+    fig, (raw, standard) = figure(2)
+
+    raw.axhline(truth, color=INK, linestyle=":")
+    (dots,) = raw.plot([], [], ".", color=BLUE, markersize=4, alpha=0.7, animated=True)
+    raw.set(xlim=(0, shown + 1), ylim=(-3, 9))
+    finish(raw, "sample", r"$\hat\beta_1$", f"The first {shown} estimates of $\\beta_1 = 2$")
+
+    edges, z = np.linspace(-4, 5, 37), np.linspace(-4, 5, 200)
+    bars = _bars(standard, edges, BLUE, "simulated", fill=True)
+    standard.plot(z, np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi), color=INK, label="N(0, 1)")
+    standard.set(xlim=(-4, 5), ylim=(0, 1))
+    finish(standard, r"$(\hat\beta_1 - \beta_1)$ / its true sd", "density", "Their shape")
+
+    @lru_cache(maxsize=32)
+    def study(n: int, design: str, kind: str, seed: int) -> tuple[Array, float, float]:
+        X = np.column_stack([np.ones(n), predictors.balanced(n).draw()])
+        if design == "one row only":
+            X[:-1, 1] = 0
+        A = np.linalg.pinv(X)
+        misses = kinds[kind].sample(np.random.default_rng(seed), reps, n) @ A[1]
+        return misses, float(A[1] @ A[1]), float(np.max(np.sum(X * A.T, axis=1)))
+
+    def update(n: int, design: str, kind: str, seed: int) -> str:
+        misses, variance, leverage = study(n, design, kind, seed)
+        dots.set_data(np.arange(shown) + 1, truth + misses[:shown])
+        bars.set_data(_density(misses / np.sqrt(variance), edges))
+        return (
+            f"In {reps:,} samples: mean {truth + misses.mean():.2f}, variance {misses.var():.4f} "
+            f"(theory: {variance:.4f}). The largest leverage is {leverage:.3f}."
+        )
+
+    controls = {
+        "n": steps("n", [4, 8, 16, 40, 100, 500, 1000], 16),
+        "design": menu("x₁ is 1 in", ["half of the rows", "one row only"]),
+        "kind": menu("errors", list(kinds)),
+        "seed": Counter("New samples"),
+    }
+    alt = (
+        "Left: estimates from many samples, scattered around the true value. Right: a histogram "
+        "of the standardised estimates, with the standard normal curve."
+    )
+    return Explorer(fig, controls, update, alt)
+
+
+def rival_slopes(rival: str, y: Array) -> Array:
+    """The rival's slope for each row of y."""
+    if rival == _MEDIAN:
+        i, j = np.triu_indices(len(_X), 1)
+        return np.asarray(np.median((y[:, j] - y[:, i]) / (_X[j] - _X[i]), axis=1))
+    k = _POINTS_AT_EACH_END[rival]
+    rise = y[:, -k:].mean(axis=1) - y[:, :k].mean(axis=1)
+    return np.asarray(rise / (_X[-k:].mean() - _X[:k].mean()))
+
+
+def rivals() -> Explorer:
+    """Least squares and another unbiased estimator of a slope, on the same samples."""
+    reps, shown, truth = 4000, 400, 2
+    kinds = {"normal": errors.normal(), "heavy-tailed: t(3)": errors.t(3)}
+    fig, (spread, pairs) = figure(2)
+
+    edges = np.linspace(-0.5, 4.5, 41)
+    ours = _bars(spread, edges, RED, "least squares", fill=True)
+    theirs = _bars(spread, edges, GREEN, "rival", fill=False)
+    spread.axvline(truth, color=INK, linestyle=":", label="true slope")
+    spread.set(xlim=(-0.5, 4.5), ylim=(0, 1.65))
+    finish(spread, "estimate of the slope", "density", "Two estimators")
+    spread.legend(loc="upper left", fontsize=9, frameon=False)
+
+    pairs.axhline(0, color=INK, linestyle=":")
+    (dots,) = pairs.plot([], [], ".", color=BLUE, markersize=4, alpha=0.7, animated=True)
+    pairs.set(xlim=(0, 4), ylim=(-2.2, 2.2))
+    finish(pairs, "least squares", "rival − least squares", f"What the rival adds: {shown} samples")
+
+    @lru_cache(maxsize=16)
+    def study(rival: str, kind: str, seed: int) -> tuple[Array, Array]:
+        y = truth * _X + kinds[kind].sample(np.random.default_rng(seed), reps, len(_X))
+        return y @ _X / (_X @ _X), rival_slopes(rival, y)  # the mean of x is 0
+
+    def update(rival: str, kind: str, seed: int) -> str:
+        least, other = study(rival, kind, seed)
+        ours.set_data(_density(least, edges))
+        theirs.set_data(_density(other, edges))
+        dots.set_data(least[:shown], (other - least)[:shown])
+        return (
+            f"Least squares: mean {least.mean():.2f}, variance {least.var():.3f}. "
+            f"Rival: mean {other.mean():.2f}, variance {other.var():.3f}.\n"
+            f"In {reps:,} samples the rival's variance is {other.var() / least.var():.2f} times "
+            "that of least squares."
+        )
+
+    controls = {
+        "rival": menu("rival", [*_POINTS_AT_EACH_END, _MEDIAN]),
+        "kind": menu("errors", list(kinds)),
+        "seed": Counter("New samples"),
+    }
+    alt = (
+        "Left: histograms of the least-squares slope and of a rival, both centred on the truth. "
+        "Right: the difference between the two estimates, against the least-squares estimate."
+    )
+    return Explorer(fig, controls, update, alt)
+
+
+def collinearity() -> Explorer:
+    """Two correlated predictors, beside the cloud of their estimated coefficients."""
+    n, reps, truth = 100, 1000, np.array([2.0, 1.0])
+    fig, (design, cloud) = figure(2)
+
+    (rows,) = design.plot([], [], "o", color=BLUE, markersize=4, alpha=0.65, animated=True)
+    design.set(xlim=(-4, 4), ylim=(-4, 4), aspect="equal")
+    finish(design, "$x_1$", "$x_2$", "The predictors in one sample")
+    (dots,) = cloud.plot([], [], ".", color=RED, markersize=3, alpha=0.5, animated=True)
+    cloud.axvline(truth[0], color=INK, linestyle=":", linewidth=1)
+    cloud.axhline(truth[1], color=INK, linestyle=":", linewidth=1)
+    cloud.set(xlim=(-0.8, 4.8), ylim=(-1.8, 3.8), aspect="equal")
+    finish(cloud, r"$\hat\beta_1$", r"$\hat\beta_2$", f"The estimates in {reps:,} samples")
+
+    @lru_cache(maxsize=1)
+    def uncorrelated(seed: int) -> tuple[Array, Array]:
+        """One sample's predictors, and every sample's β̂ − β, at ρ = 0."""
+        draws = np.random.default_rng(seed).standard_normal((reps, 3, n))
+        Z, epsilon = draws[:, :2] - draws[:, :2].mean(axis=2, keepdims=True), draws[:, 2, :, None]
+        return draws[0, :2], np.linalg.solve(Z @ Z.mT, Z @ epsilon)[..., 0].T
+
+    def update(rho: float, seed: int) -> str:
+        z, misses = uncorrelated(seed)
+        # Mixing the columns unmixes their coefficients, so nothing need be fitted again.
+        mix = np.linalg.cholesky([[1, rho], [rho, 1]])
+        estimates = truth[:, None] + np.linalg.solve(mix.T, misses)
+        rows.set_data(*mix @ z)
+        dots.set_data(*estimates)
+        return (
+            f"First slope: mean {estimates[0].mean():.2f}, sd {estimates[0].std():.2f}. "
+            f"Sum of the slopes: sd {estimates.sum(axis=0).std():.2f}.\n"
+            f"Correlation of the slopes: {np.corrcoef(estimates)[0, 1]:z.2f}. "
+            f"Variance inflation 1/(1 − ρ²) = {1 / (1 - rho**2):.1f}."
+        )
+
+    controls = {"rho": slider("ρ", -0.99, 0.99, 0.75, 0.01), "seed": Counter("New samples")}
+    alt = (
+        "Left: two correlated predictors form a tilted cloud. Right: their estimated coefficients "
+        "form a cloud that is centred on the truth, and tilts the opposite way."
+    )
+    return Explorer(fig, controls, update, alt)
+
+
+def _bars(ax: Axes, edges: Array, colour: str, label: str, fill: bool) -> StepPatch:
+    look = {"alpha": 0.4} if fill else {"linewidth": 2}
+    empty = np.zeros(len(edges) - 1)
+    return ax.stairs(empty, edges, color=colour, fill=fill, label=label, animated=True, **look)
+
+
+def _density(values: Array, edges: Array) -> Array:
+    return np.asarray(np.histogram(values, edges)[0] / (len(values) * np.diff(edges)))
