@@ -4,16 +4,18 @@ import contextlib
 import functools
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lmcourse.classroom import workers
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.filing import file_result
 from lmcourse.classroom.ledger import Entry, Ledger, back_up
+from lmcourse.classroom.logins import login_doubts
 from lmcourse.classroom.marks import Marks
 from lmcourse.classroom.paper import digest, prepare
 from lmcourse.classroom.record import Record, grading_lock, read_record
+from lmcourse.exercises.students import Student
 
 _LARGEST_HASHED = 64 * 2**20  # a larger file is known by its size and time
 
@@ -96,6 +98,11 @@ def grade(
                 marks = ledger.marks(entry) if entry else None
                 outcomes[student] = Outcome(student, marks, record, True, before)
                 progress(done, len(folders))
+    # These are not filed: whether a login is shared or known depends on the rest of the class.
+    used = {x: [Student(*login) for login in outcomes[x].record.logins] for x in students}
+    for student, doubts in login_doubts(course, paper.releases.values(), used).items():
+        record = replace(outcomes[student].record, doubts=outcomes[student].record.doubts + doubts)
+        outcomes[student] = replace(outcomes[student], record=record)
     was_backed_up = backup.cache_info().currsize
     return Run([outcomes[x] for x in students], notes, backup() if was_backed_up else None)
 

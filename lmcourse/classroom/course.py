@@ -1,13 +1,16 @@
 """A course folder, laid out as its nbgrader_config.py says."""
 
+import contextlib
 import copy
 import glob
 import logging
 import os
+import secrets
 import shutil
 import sys
 import sysconfig
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +24,7 @@ from traitlets.config import Config, LoggingConfigurable
 from traitlets.config.loader import PyFileConfigLoader
 
 from lmcourse import materials
+from lmcourse.grading.login_cell import SELF_STUDY, seed_of, set_seed
 
 _CONFIG = "nbgrader_config.py"
 
@@ -75,11 +79,20 @@ class Course:
             raise CourseError(f"{assignment} is not released. Run `lmcourse release {assignment}`.")
         return {path.name: read_notebook(path) for path in paths}
 
+    def seed(self) -> int:
+        """The seed in this course's login cells or, if it has none yet, a random one."""
+        for step in ["source", "release"]:
+            for path in sorted(self._matches(self.folder(step, "*") / "*.ipynb")):
+                with contextlib.suppress(CourseError):  # releasing that one will report it
+                    if seed := seed_of(read_notebook(path)):
+                        return seed
+        return 100_000 + secrets.randbelow(900_000)
+
     def gradebook(self) -> Any:
         """nbgrader's gradebook, to use in a `with` statement."""
         return Gradebook(self.layout.db_url, self.layout.course_id)
 
-    def convert(self, converter: type, **layout: str) -> None:
+    def convert(self, converter: Callable[..., Any], **layout: str) -> None:
         """Run one of nbgrader's converters afresh, raising `CourseError` with its first failure."""
         config = copy.deepcopy(self.config)
         config.CourseDirectory.update(layout)
@@ -114,6 +127,12 @@ def create(folder: Path) -> list[Path]:
         if original.is_file() and not is_litter and not (folder / place).exists():
             (folder / place).parent.mkdir(parents=True, exist_ok=True)
             added.append(shutil.copyfile(original, folder / place))
+    if notebooks := [path for path in added if path.suffix == ".ipynb"]:
+        seed = Course(folder).seed()
+        for path in notebooks:
+            if seed_of(notebook := read_notebook(path)) == SELF_STUDY:
+                set_seed(notebook, seed)
+                nbformat.write(notebook, path)
     return added
 
 

@@ -9,8 +9,11 @@ from nbformat import NotebookNode
 from lmcourse.classroom.course import Course, CourseError, create
 from lmcourse.exercises.checks import ChoiceKey, ValueKey
 from lmcourse.exercises.questions import questions_in
-from lmcourse.exercises.work import to_plain
+from lmcourse.exercises.students import VARIABLE, Student
+from lmcourse.exercises.work import Namespace, to_plain
 from lmcourse.grading.cells import is_test, role
+from lmcourse.grading.login_cell import seed_of, set_login
+from lmcourse.grading.versions import without_markers
 
 _LABEL = "MADE-UP.txt"
 
@@ -30,18 +33,22 @@ def demo_course(folder: Path) -> Course:
 def hand_in(course: Course, assignment: str) -> list[str]:
     """Put the made-up students' work in submitted/, and return their names."""
     sources = course.notebooks("source", assignment)
-    work: dict[str, str] = {}
+    work: dict[str, dict[str, str]] = {}
     for name, blank in course.notebooks("release", assignment).items():
         right = reference_answers(sources[name])
         first_half = dict(list(right.items())[: len(right) // 2])
+        mistakes = mistaken_answers(sources[name], Student("mistaken", seed_of(blank) or 0))
         work = {
-            "all-right": nbformat.writes(fill_in(blank, right)),
-            "blank": nbformat.writes(blank),
-            "mistaken": nbformat.writes(fill_in(blank, right | mistaken_answers(sources[name]))),
-            "stopped-halfway": nbformat.writes(fill_in(blank, first_half)),
-            "upload-cut-short": nbformat.writes(fill_in(blank, right))[:2000],
+            "all-right": right,
+            "blank": {},
+            "mistaken": right | mistakes,
+            "stopped-halfway": first_half,
+            "upload-cut-short": right,
         }
-        for student, text in work.items():
+        for student, answers in work.items():
+            notebook = fill_in(blank, answers)
+            set_login(notebook, student if answers else "")
+            text = nbformat.writes(notebook)[: 2000 if student == "upload-cut-short" else None]
             folder = course.folder("submitted", assignment, student)
             folder.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text, encoding="utf-8")
@@ -59,7 +66,7 @@ def fill_in(blank: NotebookNode, answers: dict[str, str]) -> NotebookNode:
 def reference_answers(source: NotebookNode) -> dict[str, str]:
     """Each answer cell's solution. Prose is a stand-in, as the model answer holds the rubric."""
     return {
-        role(cell)["grade_id"]: _without_markers(cell.source)
+        role(cell)["grade_id"]: without_markers(cell.source)
         if cell.cell_type == "code"
         else "This made-up student's written answer would stand here."
         for cell in source.cells
@@ -67,14 +74,14 @@ def reference_answers(source: NotebookNode) -> dict[str, str]:
     }
 
 
-def mistaken_answers(source: NotebookNode) -> dict[str, str]:
+def mistaken_answers(source: NotebookNode, student: Student) -> dict[str, str]:
     """Every other value or choice, answered with a mistake that its key names."""
     answers = {}
-    answer_cell = ""
+    answer_cell, work = "", Namespace({VARIABLE: student})
     for cell in source.cells:
         if role(cell).get("solution"):
             answer_cell = role(cell)["grade_id"]
-        for question in questions_in(cell.source) if is_test(cell) else []:
+        for question in questions_in(cell.source, work) if is_test(cell) else []:
             for key in question.keys:
                 if isinstance(key, ChoiceKey) and key.mistakes:
                     answers[answer_cell] = f"{question.name} = {next(iter(key.mistakes))!r}"
@@ -82,8 +89,3 @@ def mistaken_answers(source: NotebookNode) -> dict[str, str]:
                     wrong = to_plain(next(iter(key.mistakes.values())))
                     answers[answer_cell] = f"{question.name} = {wrong!r}"
     return dict(list(answers.items())[1::2])
-
-
-def _without_markers(code: str) -> str:
-    markers = ("BEGIN SOLUTION", "END SOLUTION")
-    return "\n".join(line for line in code.splitlines() if not line.rstrip().endswith(markers))

@@ -49,6 +49,7 @@ def file_result(
         saved = ledger.save(student, result.scores, result.blanks, set(review), timestamp)
         repairs, doubts = _printable(result.repairs), _printable([*result.doubts, *review.values()])
         record = Record("graded", repairs, doubts, fingerprint, saved.automatic, result.answers)
+        record = dataclasses.replace(record, logins=list(result.logins))
     write_record(course, assignment, student, record)
     return record
 

@@ -80,6 +80,21 @@ def prepare(
     return Paper(releases, keys, files, ignore, limits, view, state_folder(course)), notes
 
 
+def trial_paper(
+    course: Course,
+    drafts: dict[str, NotebookNode],
+    references: dict[str, NotebookNode],
+    files: dict[str, bytes],
+) -> Paper:
+    """The paper for an assignment that is not yet released, and so not in the gradebook."""
+    keys = {
+        name: Key({grade_id(x): x.source for x in filter(is_locked, full.cells)}, _marked(full))
+        for name, full in references.items()
+    }
+    ignore = [*course.layout.ignore, "*.ipynb"]
+    return Paper(drafts, keys, files, ignore, _settings(course)[0], View(), state_folder(course))
+
+
 def digest(content: Any) -> str:
     if not isinstance(content, bytes):
         content = json.dumps(content, sort_keys=True, default=str).encode()

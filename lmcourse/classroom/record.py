@@ -27,6 +27,7 @@ class Record:
     fingerprint: str = ""  # of all that the marks depend on
     scores: dict[str, float | None] = field(default_factory=dict)  # automatic, by "notebook/cell"
     answers: dict[str, str] = field(default_factory=dict)  # digests of what a person marks
+    logins: list[tuple[str, int]] = field(default_factory=list)  # as marked on, each with its seed
 
 
 def state_folder(course: Course) -> Path:

@@ -9,6 +9,7 @@ from nbformat import NotebookNode
 from nbgrader.utils import compute_checksum, determine_grade, find_all_files
 
 from lmcourse.classroom.paper import Key, Paper, digest
+from lmcourse.exercises.students import Student
 from lmcourse.grading.cells import grade_id, is_locked, is_solution, is_task, role
 from lmcourse.grading.confinement import Unconfined, sandboxes
 from lmcourse.grading.find import Found, Unreadable, find
@@ -33,6 +34,7 @@ class Result:
     answers: dict[str, str] = field(default_factory=dict)
     repairs: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    logins: list[Student] = field(default_factory=list)
 
 
 def start_runner(paper: Paper, sandbox: bool) -> Runner:
@@ -78,6 +80,7 @@ def _grade(folder: Path, paper: Paper, runner: Runner) -> Result:
         files |= graded.files  # as under nbgrader, a later notebook finds what an earlier wrote
         result.files |= {x: data for x, data in graded.files.items() if x != "timestamp.txt"}
         result.doubts += graded.notes
+        result.logins += graded.logins
         _score(name, graded.notebook, result)
     return result
 

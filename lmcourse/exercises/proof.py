@@ -1,5 +1,6 @@
 """Holding a question to its own key: the right answer passes, and each named mistake is named."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -7,9 +8,30 @@ from typing import Any
 import numpy as np
 
 from lmcourse.exercises.checks import ChoiceKey, Example, FunctionKey, ValueKey
-from lmcourse.exercises.questions import Question
+from lmcourse.exercises.questions import Question, questions_in
+from lmcourse.exercises.students import VARIABLE, Student
 from lmcourse.exercises.verdicts import Verdict
 from lmcourse.exercises.work import Namespace, to_plain
+
+# The same for every course, so that no assignment is sound under one seed and not under another.
+_STUDENTS = [Student(f"made-up{number}", 1) for number in range(5)]
+_FAILS = "the key's own answer fails."
+
+
+def lasting_faults(source: str) -> list[str]:
+    """The faults of an instructor's test cell, over several students' data.
+
+    The key must accept its own answer for each of them. A mistake is a fault only if it goes
+    unnamed for most: on one sample, a wrong method may give the right number.
+    """
+    samples = []
+    for student in _STUDENTS:
+        questions = questions_in(source, Namespace({VARIABLE: student}))
+        samples.append(dict.fromkeys(fault for found in questions for fault in faults(found)))
+        if not any(question.has_own_data for question in questions):
+            break
+    counts = Counter(fault for sample in samples for fault in sample)
+    return [fault for fault in counts if _FAILS in fault or 2 * counts[fault] > len(samples)]
 
 
 def faults(question: Question) -> Iterator[str]:
@@ -24,7 +46,7 @@ def faults(question: Question) -> Iterator[str]:
     for key in question.keys:
         assert isinstance(key, FunctionKey | ValueKey | ChoiceKey)
         if (verdict := judge(key.right)).status != "right":
-            yield f"`{question.name}`: the key's own answer fails. {verdict.message}"
+            yield f"`{question.name}`: {_FAILS} {verdict.message}"
         for message, answer in named_mistakes(key).items():
             verdict = judge(answer)
             if verdict.status == "right" or _within_chance(question.name, key, answer):

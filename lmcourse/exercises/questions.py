@@ -51,6 +51,11 @@ class Question:
         """Whose data to mark on. With no work in hand, that of a blank login."""
         return student_of(self._work) if self._work else Student("", 0)
 
+    @property
+    def has_own_data(self) -> bool:
+        """Whether its checks have asked for `student`."""
+        return "student" in vars(self)
+
     def from_scratch(self) -> None:
         """The function may not call a ready-made fitter, such as `lc.ols` or `np.linalg.lstsq`."""
         self.forbid(*FITTERS)

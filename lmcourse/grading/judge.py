@@ -1,5 +1,6 @@
 """Runs a repaired notebook, and reaches a verdict on each of its tests."""
 
+import contextlib
 import copy
 import warnings
 from collections.abc import Mapping
@@ -8,6 +9,9 @@ from dataclasses import dataclass
 from nbformat import NotebookNode
 
 from lmcourse.exercises.questions import judge_cell, without_questions
+from lmcourse.exercises.students import VARIABLE, Student, student_of
+from lmcourse.exercises.verdicts import WrongAnswer
+from lmcourse.exercises.work import Namespace
 from lmcourse.grading import outputs, scores
 from lmcourse.grading.cells import grade_id, is_locked, is_solution, is_test
 from lmcourse.grading.limits import Ungradable
@@ -30,6 +34,7 @@ class Graded:
     notebook: NotebookNode
     notes: list[str]
     files: dict[str, bytes]
+    logins: list[Student]  # whose data it was marked on
 
 
 def grade_notebook(
@@ -58,9 +63,10 @@ def grade_notebook(
                 if output.output_type == "execute_result":
                     output.execution_count = count
         written = session.new_files()
+        logins = _logins(session) if any(VARIABLE in cell.source for cell in code) else []
     finally:
         session.close()
-    return Graded(notebook, list(dict.fromkeys(notes + session.stops)), written)
+    return Graded(notebook, list(dict.fromkeys(notes + session.stops)), written, logins)
 
 
 def require_python(notebook: NotebookNode) -> None:
@@ -71,6 +77,17 @@ def require_python(notebook: NotebookNode) -> None:
             f"This assignment is in {language}, and lmcourse can run and confine only Python. "
             "Grade it with stock `nbgrader autograde`, in a container."
         )
+
+
+def _logins(session: Session) -> list[Student]:
+    if not session.logins:  # no key has asked
+        with contextlib.suppress(WrongAnswer):
+            session.value(VARIABLE)
+    logins = []
+    for found in session.logins:
+        with contextlib.suppress(WrongAnswer):
+            logins.append(student_of(Namespace({VARIABLE: found})))
+    return list(dict.fromkeys(logins))
 
 
 def _run(cell: NotebookNode, count: int, session: Session, notes: list[str]) -> list[NotebookNode]:

@@ -12,6 +12,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 
+from lmcourse.exercises.students import VARIABLE
 from lmcourse.exercises.verdicts import Unanswered, WrongAnswer
 from lmcourse.exercises.work import Plain, to_plain
 from lmcourse.grading import outputs, wire
@@ -51,6 +52,7 @@ class Session:
         self._spent = 0.0
         self.outputs = outputs.Outputs()
         self.stops: list[str] = []  # what was stopped during calls, for the instructor
+        self.logins: list[Plain] = []  # each answer to the question whose data these are
 
     def close(self) -> None:
         if self._process:
@@ -68,7 +70,10 @@ class Session:
         self._spent = 0.0
 
     def value(self, name: str) -> Plain:
-        return self._ask("value", name)
+        found = self._ask("value", name)
+        if name == VARIABLE:
+            self.logins.append(found)
+        return found
 
     def call(self, name: str, arguments: Sequence[Any], **options: Any) -> Plain:
         return self._ask("call", name, arguments, **options)
