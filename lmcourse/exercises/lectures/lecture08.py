@@ -126,6 +126,7 @@ def poverty_slopes(q: Question) -> None:
                 lm(formula, crime).coef["poverty"] for formula in formulas
             ],
         },
+        rtol=3e-3,  # admits the rounded answer in the solution
     )
 
 

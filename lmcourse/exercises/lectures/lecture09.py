@@ -78,6 +78,7 @@ def gap_at_205(q: Question) -> None:
             "This is the gap between parallel lines. Use *, not +.": parallel["species[T.Gentoo]"],
             "Take Gentoo minus Adelie.": -(at_zero + growth),
         },
+        rtol=3e-3,  # admits the rounded answer in the solution
     )
 
 
@@ -137,6 +138,7 @@ def effect_if_limited(q: Question) -> None:
             ),
             "Take free care minus the paying plans.": -limited,
         },
+        rtol=3e-3,  # admits the rounded answer in the solution
     )
 
 
