@@ -32,7 +32,7 @@ def file_result(
     folder = course.folder("autograded", assignment, student)
     try:
         timestamp = _timestamp(course.folder("submitted", assignment, student))
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError, OSError):
         timestamp, result = None, Result(doubts=["timestamp.txt holds no date. Mend or remove it."])
     if not course.config.Autograde.get("create_student", True) and not ledger.has_student(student):
         result = Result(doubts=["This student is not in the gradebook. Add them, and grade again."])

@@ -66,8 +66,7 @@ def _grade(folder: Path, paper: Paper, runner: Runner) -> Result:
         repaired = repair(found[name].notebook, release)
         notebooks[name] = repaired.notebook
         for note in found[name].notes:
-            is_doubt = "Check " in note or note.startswith("Could not")
-            (result.doubts if is_doubt else result.repairs).append(note)
+            (result.doubts if "Check " in note else result.repairs).append(note)
         result.repairs += [where + text for text in repaired.repairs]
         result.doubts += [where + text for text in repaired.doubts]
 
@@ -131,7 +130,7 @@ def _score(name: str, notebook: NotebookNode, result: Result) -> None:
 
 def _score_missing(name: str, found: dict[str, Found], key: Key, result: Result) -> None:
     for note in (note for other in found.values() for note in other.notes):
-        if note.startswith("Could not be read"):  # that may be it, so a zero would be a guess
+        if "not read" in note:  # that may be it, so a zero would be a guess
             raise Unreadable(f"{name} was not found. {note} Ask for it again.")
     result.scores |= {f"{name.removesuffix('.ipynb')}/{cell}": 0 for cell in key.points}
     result.doubts.append(f"{name} was not handed in, and scores 0.")

@@ -62,7 +62,9 @@ class Process:
                 break
             match message:
                 case {"done": dict(reply)}:
-                    return reply
+                    self.watch.pause()
+                    if not self.watch.cause:  # or the next step would be blamed for the kill
+                        return reply
                 case {"stopped": str(cause)}:
                     raise Died(cause)
                 case dict():

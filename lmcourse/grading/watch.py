@@ -5,6 +5,7 @@ processor, so a busy machine costs no marks.
 """
 
 import contextlib
+import math
 import os
 import threading
 import time
@@ -17,7 +18,8 @@ from lmcourse.grading.limits import MEGABYTE, Limits
 
 _INTERVAL = 0.2
 _PATIENCE = 40  # times the limit, by the clock, before the machine is called too busy
-_OWN_MEMORY, _OWN_PROCESSES = 512 * MEGABYTE, 8  # Python, its libraries and the sandbox
+_OWN_MEMORY = 512 * MEGABYTE  # Python and its libraries
+_OWN_PROCESSES = 8  # the sandbox and the warm parent
 
 
 class Watch:
@@ -29,14 +31,21 @@ class Watch:
         self._pid, self._folder, self._disk_bytes = pid, folder, disk_bytes
         self._limits, self._kill = limits, kill
         self.cause = ""
-        self.allow(float("inf"))
+        self._lock = threading.Lock()
+        self.allow(math.inf)
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
     def allow(self, seconds: float) -> None:
         """Start the clock afresh."""
-        self._allowed, self.charged, self._elapsed = seconds, 0.0, 0.0
+        with self._lock:
+            self._allowed, self.charged, self._elapsed = seconds, 0.0, 0.0
+
+    def pause(self) -> None:
+        """Stop the clock: the time that the judge takes is not the student's."""
+        with self._lock:
+            self._allowed = math.inf
 
     def close(self) -> None:
         self._closed.set()
@@ -50,19 +59,20 @@ class Watch:
             used, is_running, memory = _usage(processes)
             # A long gap means that the grader itself was suspended.
             gap, last = min(time.monotonic() - last, 5 * _INTERVAL), time.monotonic()
-            if before is not None:
-                computed = sum(max(0, used[pid] - before.get(pid, 0)) for pid in used)
-                self.charged += min(computed, gap) if is_running else gap
-                self._elapsed += gap
+            with self._lock:
+                if before is not None:
+                    computed = sum(max(0, used[pid] - before.get(pid, 0)) for pid in used)
+                    self.charged += min(computed, gap) if is_running else gap
+                    self._elapsed += gap
+                self.cause = self._passed(processes, memory)
             before = used
-            if cause := self._passed(processes, memory):
-                self.cause = cause
+            if self.cause:
                 self._kill()
                 return
 
     def _passed(self, processes: list[psutil.Process], memory: int) -> str:
         allowed_memory = self._limits.memory_mb * MEGABYTE + _OWN_MEMORY
-        if len(processes) > self._limits.processes + _OWN_PROCESSES:
+        if len(processes) > max(self._limits.processes, _OWN_PROCESSES):
             return "processes"
         if memory > allowed_memory and _unshared_memory(processes) > allowed_memory:
             return "memory"

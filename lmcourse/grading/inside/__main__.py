@@ -47,16 +47,16 @@ def main() -> None:
         replies.close()
         requests, replies = fork_on_request(setup["control"], scratch)
     elif not setup["isolated"]:
-        threading.Thread(target=_end_with, args=[psutil.Process().parent()], daemon=True).start()
+        threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
     try:
         server.serve(requests, replies)
     finally:
         os._exit(0)
 
 
-def _end_with(parent: psutil.Process | None) -> None:
+def _end_with(parent: int) -> None:
     """Leave no endless loop behind if the grader is killed."""
-    while parent is None or parent.is_running():
+    while os.getppid() == parent and psutil.pid_exists(parent):
         time.sleep(1)
     for child in psutil.Process().children(recursive=True):
         with contextlib.suppress(psutil.Error):

@@ -9,7 +9,7 @@ import os
 import signal
 import socket
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 # From <sched.h>, <sys/mount.h>, <sys/prctl.h> and <linux/capability.h>.
 _NEW_USER, _NEW_MOUNT, _NEW_PID = 0x10000000, 0x20000, 0x20000000
@@ -18,7 +18,7 @@ _NO_SETUID_OR_DEVICES, _NO_EXEC, _BIND_TREE = 0x6, 0x8, 0x5000
 _SET_DUMPABLE = 4
 _CAPABILITIES_V3 = 0x20080522
 
-_libc = ctypes.CDLL(None, use_errno=True)
+_libc: Any = ctypes.CDLL(None, use_errno=True) if os.name == "posix" else None
 
 
 def fork_on_request(descriptor: int, scratch: Path) -> tuple[IO[bytes], IO[bytes]]:
