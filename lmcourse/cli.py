@@ -6,6 +6,7 @@ Each command imports what it needs, so that `--help` does not wait for nbgrader.
 from __future__ import annotations
 
 import contextlib
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
@@ -29,6 +30,12 @@ app = typer.Typer(
 Assignment = Annotated[str, typer.Argument(help="The assignment's name, such as hw01.")]
 
 
+@app.callback()
+def _before_any_command() -> None:
+    # jsonschema, which nbformat loads, would spend over a second on this optional parser of IRIs.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+
+
 @app.command(context_settings={"ignore_unknown_options": True})
 def start(
     arguments: Annotated[
@@ -48,10 +55,33 @@ def start(
     folder = Path(options.pop(0) if has_folder else "lmcourse-workspace")
     with _reporting(workspace.WorkspaceError):
         notebook = workspace.lecture_file(lecture)
-        added = workspace.lay_out(folder)
-        _say(f"Your workspace is {folder.resolve()} ({_count(len(added), 'new file')}).")
+        changes = workspace.lay_out(folder)
+        _say(f"Your workspace is {folder.resolve()} ({_count(len(changes.added), 'new file')}).")
+        for own, fresh in changes.fresh.items():
+            _say(f"{own.name} has a new version. Yours is kept, and {fresh.name} is beside it.")
         _say(f"Opening {notebook} in JupyterLab. To stop it, press Ctrl+C twice here.")
         workspace.open_lab(folder, notebook, options)
+
+
+@app.command()
+def check(
+    notebook: Annotated[Path, typer.Argument(help="A homework or a lecture, as you saved it.")],
+    solution: Annotated[
+        str | None, typer.Option(metavar="QUESTION", help="Show this question's solution instead.")
+    ] = None,
+) -> None:
+    """Rerun a notebook from a clean state; say what passes, and why the rest does not."""
+    from lmcourse.study import check as checking
+    from lmcourse.study.checked import CheckError, describe
+
+    with _reporting(CheckError):
+        if solution is not None:
+            return _say(checking.solution(notebook, solution))
+        checked = checking.check(notebook)
+    _say("\n".join(describe(checked, min(_console().width, 100))))
+    if checked.has_keys and any(answer.status != "right" for answer in checked.answers):
+        _say("To see a solution or model answer, add `--solution NAME`.")
+    raise typer.Exit(0 if checked.is_clean else 1)
 
 
 @app.command()
@@ -68,8 +98,18 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
 
 @app.command()
+def new(name: Annotated[str, typer.Argument(help="Letters, digits, - and _.")]) -> None:
+    """Add a working assignment to edit, with one question of each kind."""
+    from lmcourse.classroom.authoring import new_assignment
+
+    with _course() as course:
+        _say(f"Made {_shown(new_assignment(course, name))}.")
+    _say(f"Next: edit it (run `jupyter lab` here), then run `lmcourse release {name}`.")
+
+
+@app.command()
 def release(assignment: Assignment) -> None:
-    """Write the students' version, with no solution, hidden test or rubric."""
+    """Prove the assignment, then write the students' version, with no solution or hidden test."""
     with _course() as course:
         _release(course, assignment)
         inbox = _shown(course.folder("submitted", assignment, "STUDENT"))
@@ -130,6 +170,7 @@ def _release(course: Course, assignment: str) -> None:
     from lmcourse.classroom.release import release
 
     files = release(course, assignment)
+    _say("The reference gets full marks, a blank gets none, and each named mistake is named.")
     _say(f"Released {assignment}. Students get:")
     for path in files:
         _say(f"  {_shown(path)}")

@@ -7,3 +7,13 @@ _ROOT = _PACKAGE / "_materials" if (_PACKAGE / "_materials").is_dir() else _PACK
 
 NOTEBOOKS = _ROOT / "notebooks"
 ASSIGNMENTS = _ROOT / "assignments"
+
+
+def has_solutions() -> bool:
+    """Whether the assignments' sources are installed. A class kit has only students' versions."""
+    return (ASSIGNMENTS / "source").is_dir()
+
+
+def homework() -> Path:
+    """The folder of assignments: their sources or, in a class kit, the students' versions."""
+    return ASSIGNMENTS / ("source" if has_solutions() else "release")

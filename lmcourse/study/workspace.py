@@ -1,38 +1,59 @@
 """The folder that a learner works in: the lectures, and homework with the answers taken out."""
 
+import hashlib
+import itertools
+import json
 import os
 import subprocess
 import sys
 import sysconfig
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn
 from urllib.parse import quote
 
-import nbformat
+from nbformat.v4 import writes
 
 from lmcourse import materials
+from lmcourse.study import shipped
+
+_RECORD, _RECORD_VERSION = ".lmcourse/workspace.json", 1
+# The instructor's tools look for a course in the workspace, and log an error.
+_UNWANTED = ["nbgrader.server_extensions.formgrader", "nbgrader.server_extensions.course_list"]
 
 
 class WorkspaceError(Exception):
     """The workspace cannot be opened as asked; the message says what to do."""
 
 
-def lay_out(folder: Path) -> list[Path]:
-    """Add whatever the workspace lacks, and return the new files. No file is ever replaced."""
-    added = []
-    for original in _files(materials.NOTEBOOKS):
-        copy = folder / original.relative_to(materials.NOTEBOOKS)
-        if not copy.exists():
-            added.append(_create(copy, original.read_bytes()))
-    sources = materials.ASSIGNMENTS / "source"
-    for original in _files(sources):
-        copy = folder / "homework" / original.relative_to(sources)
-        if not copy.exists():
-            is_notebook = original.suffix == ".ipynb"
-            content = _students_version(original) if is_notebook else original.read_bytes()
-            added.append(_create(copy, content))
-    return added
+@dataclass(frozen=True)
+class Changes:
+    """What `lay_out` wrote: files that were lacking, and fresh copies of those that changed."""
+
+    added: list[Path] = field(default_factory=list)
+    fresh: dict[Path, Path] = field(default_factory=dict)  # by the learner's own file
+
+
+def lay_out(folder: Path) -> Changes:
+    """Add what the workspace lacks. No file is ever replaced.
+
+    If a file has changed in the course since it was laid out, a fresh copy goes beside it, once.
+    """
+    known = _read_record(folder)
+    editions, changes = dict(known or {}), Changes()
+    try:
+        for name, edition, content in _course_files():
+            path = folder / name
+            if not os.path.lexists(path):
+                changes.added.append(_create(path, content))
+            elif editions.get(name, edition) != edition:
+                changes.fresh[path] = _create(_beside(path), content)
+            editions[name] = edition
+    finally:
+        if known is not None and editions != known:
+            _write_record(folder, editions)
+    return changes
 
 
 def lecture_file(number: int) -> str:
@@ -51,6 +72,7 @@ def lab_command(folder: Path, notebook: str, options: Sequence[str] = ()) -> lis
         *[sys.executable, "-m", "jupyterlab"],
         f"--ServerApp.root_dir={folder.resolve()}",
         f"--LabApp.default_url=/lab/tree/{quote(notebook)}",
+        *(f"--ServerApp.jpserver_extensions={name}=False" for name in _UNWANTED),
         *(["--allow-root"] if is_root and "--allow-root" not in options else []),
         *options,
     ]
@@ -67,21 +89,44 @@ def open_lab(folder: Path, notebook: str, options: Sequence[str] = ()) -> NoRetu
     os.execve(sys.executable, command, environment)
 
 
-def _students_version(source: Path) -> bytes:
-    """What `nbgrader generate_assignment` would write, but with no gradebook."""
-    from nbgrader import preprocessors as steps  # slow to import, and seldom needed
+def _course_files() -> Iterator[tuple[str, str, bytes]]:
+    """Each file's place in a workspace, its edition and its content."""
+    for root, prefix in [(materials.NOTEBOOKS, ""), (materials.homework(), "homework/")]:
+        for path in _files(root):
+            content = path.read_bytes()
+            if path.suffix != ".ipynb":
+                edition = hashlib.sha256(content).hexdigest()[:16]
+            elif prefix:
+                blank = shipped.load(path).blank
+                edition = shipped.edition(blank)
+                content = f"{writes(blank)}\n".encode()
+            else:
+                edition = shipped.edition(shipped.read_installed(path))
+            yield prefix + path.relative_to(root).as_posix(), edition, content
 
-    notebook = nbformat.read(source, as_version=4)
-    for step in [
-        steps.LockCells,
-        steps.ClearSolutions,
-        steps.ClearOutput,
-        steps.ClearHiddenTests,
-        steps.ClearMarkScheme,
-        steps.ComputeChecksums,
-    ]:
-        notebook, _ = step().preprocess(notebook, {})
-    return f"{nbformat.writes(notebook)}\n".encode()
+
+def _read_record(folder: Path) -> dict[str, str] | None:
+    """The edition of each file as last laid out. None if the record is a later lmcourse's."""
+    try:
+        record = json.loads((folder / _RECORD).read_bytes())
+        return dict(record["editions"]) if record["version"] == _RECORD_VERSION else None
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return {}
+
+
+def _write_record(folder: Path, editions: dict[str, str]) -> None:
+    path = folder / _RECORD
+    path.parent.mkdir(exist_ok=True)
+    draft = path.with_suffix(f".{os.getpid()}")
+    record = {"version": _RECORD_VERSION, "editions": editions}
+    draft.write_text(json.dumps(record, indent=1), encoding="utf-8")
+    draft.replace(path)
+
+
+def _beside(path: Path) -> Path:
+    suffixes = itertools.chain(["-new"], (f"-new{number}" for number in itertools.count(2)))
+    names = (path.with_stem(path.stem + suffix) for suffix in suffixes)
+    return next(name for name in names if not os.path.lexists(name))
 
 
 def _files(folder: Path) -> Iterator[Path]:

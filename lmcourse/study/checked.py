@@ -1,0 +1,100 @@
+"""What `lmcourse check` found, as plain data and as text."""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+# "written" is an answer that is there, and that only a person can mark.
+Status = Literal["right", "wrong", "unanswered", "written"]
+
+_SIGNS = {"right": "✓", "wrong": "✗", "unanswered": "○", "written": "✎"}
+
+
+class CheckError(Exception):
+    """The notebook cannot be checked; the message gives the cause and the remedy."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One question. `earned` is None unless its key was run; a lecture's exercise is worth 1."""
+
+    name: str
+    status: Status
+    message: str = ""
+    points: float = 1
+    earned: float | None = None
+    section: str = ""  # the heading that it stands under
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A notebook's state. Without `has_keys`, "right" means that the visible checks pass."""
+
+    name: str  # such as "hw01" or "lecture02"; the file's own, if it is not one that is installed
+    answers: list[Answer]
+    has_keys: bool
+    note: str = ""  # why there are no keys
+    errors: list[str] = field(default_factory=list)  # of cells, apart from the checks
+    damage: list[str] = field(default_factory=list)
+    login_is_blank: bool = False
+
+    @property
+    def is_clean(self) -> bool:
+        """Whether nothing is unanswered, failing or damaged."""
+        is_answered = all(answer.status in ("right", "written") for answer in self.answers)
+        return is_answered and not (self.errors or self.damage or self.login_is_blank)
+
+    @property
+    def marks(self) -> tuple[float, float]:
+        """The automatic points earned, and what they are out of. Without keys, (0, 0)."""
+        marked = [(x.earned, x.points) for x in self.answers if x.earned is not None]
+        return sum(earned for earned, _ in marked), sum(points for _, points in marked)
+
+
+def describe(checked: Checked, width: int = 100) -> Iterator[str]:
+    """The report, a paragraph at a time."""
+
+    def fill(text: str, first: str = "", rest: str = "") -> str:
+        text = "".join(x if x.isprintable() else " " for x in text)
+        return textwrap.fill(text, max(width, 40), initial_indent=first, subsequent_indent=rest)
+
+    section = ""
+    for answer in checked.answers:
+        if answer.section != section:
+            yield fill(section := answer.section)
+        score = "" if answer.earned is None else f"  {answer.earned:g}/{answer.points:g}"
+        yield fill(answer.name + score, f"  {_SIGNS[answer.status]} ")
+        if answer.message:
+            yield fill(answer.message, " " * 6, " " * 6)
+    for title, items in [("Cells that fail:", checked.errors), ("Damage:", checked.damage)]:
+        if items:
+            yield f"\n{title}"
+            yield from (fill(item, "  - ", "    ") for item in items)
+    if checked.damage:
+        yield fill(
+            "Your file is unchanged. To mend it, copy your answers into a fresh copy. In a "
+            "workspace, rename this one and run `lmcourse start` again to get one."
+        )
+    for paragraph in _summary(checked):
+        yield "\n" + fill(paragraph)
+
+
+def _summary(checked: Checked) -> Iterator[str]:
+    if checked.login_is_blank:
+        yield (
+            "Your login is blank. Type it in the cell near the top. It chooses your data, so "
+            "run the notebook again afterwards, and look over any number that you typed in."
+        )
+    if checked.note:
+        yield checked.note
+    words = {
+        "right": "right" if checked.has_keys else "passing the visible checks",
+        "wrong": "not right yet",
+        "unanswered": "unanswered",
+        "written": "written, for a person to mark",
+    }
+    statuses = [answer.status for answer in checked.answers]
+    counts = ", ".join(f"{statuses.count(x)} {words[x]}" for x in _SIGNS if x in statuses)
+    marks = " Automatic marks: {:g} of {:g}.".format(*checked.marks) if checked.has_keys else ""
+    yield f"{checked.name}: {counts or 'no questions'}.{marks}"
