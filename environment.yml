@@ -10,8 +10,11 @@ dependencies:
   - ipywidgets>=8.1
   - jinja2>=3.1
   - jupyterlab>=4.4
+  - latex2mathml>=3.77
   - matplotlib-base>=3.10
+  - mistune>=3.0
   - nbgrader>=0.9.5
+  - nh3>=0.3
   - numpy>=2.0
   - pandas>=3.0
   - pydantic>=2.7
