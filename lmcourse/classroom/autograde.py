@@ -67,7 +67,7 @@ def grade(
             course.config.LateSubmissionPlugin,
             course.config.AssignLatePenalties,
         ]
-        common = digest([paper.fingerprint(), lateness])
+        common = digest([paper.fingerprint(), lateness, sandbox])
         outcomes, fingerprints = {}, {}
         folders = {student: course.folder("submitted", assignment, student) for student in students}
         for student in students:

@@ -24,7 +24,8 @@ class Limits:
         return {
             "time": f"ran for more than {self.seconds:g} seconds",
             "memory": f"needed more than {self.memory_mb} MB of memory",
-            "disk": f"wrote more than {self.disk_mb} MB of files",
+            "disk": f"wrote more than {self.disk_mb} MB of files, or too many files",
+            "open files": "kept too many files open",
             "output": f"gave more than {self.output_mb} MB of output",
             "processes": f"started more than {self.processes} processes or threads",
             "input": "kept asking for input",

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import dataclasses
+import importlib
 import os
 import shutil
 import signal
@@ -192,5 +193,8 @@ def _font_list(launch: Launch) -> dict[str, str]:
         return {}
     import matplotlib
 
-    lists = Path(matplotlib.get_cachedir()).glob("fontlist-*.json")
+    cache = Path(matplotlib.get_cachedir())
+    if not any(cache.glob("fontlist-*.json")):
+        importlib.import_module("matplotlib.font_manager")  # which writes the list
+    lists = cache.glob("fontlist-*.json")
     return {f".matplotlib/{path.name}": wire.pack(path.read_bytes()) for path in lists}

@@ -39,6 +39,8 @@ FAULTS = {
     "1 MB of output": "while True: print('again' * 100)",
     "200 MB of memory": "globals()['a'] = a = []\nwhile True: a.append(bytearray(10**7))",
     "8 MB of files": "for n in range(50): open(f'f{n}', 'wb').write(bytes(2**20))",
+    "too many files": "for n in range(10**6): open(f'f{n}', 'w').close()",
+    "files open": "globals()['a'] = a = []\nwhile True: a.append(open('/dev/null'))",
     "16 processes": "import os\nfor _ in range(7): os.fork()\nimport time; time.sleep(600)",
     "asking for input": "while True:\n    try: input()\n    except: pass",
 }

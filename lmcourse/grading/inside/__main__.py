@@ -29,8 +29,9 @@ def main() -> None:
         os.setuid(setup["user"])
     scratch = Path(setup["scratch"])
     home = {name: wire.unpack(text) for name, text in setup["home"].items()}
+    for name in ["home", "tmp"]:
+        (scratch / name).mkdir(exist_ok=True)
     wire.write_files(scratch / "home", home)
-    (scratch / "tmp").mkdir(exist_ok=True)
 
     from lmcourse.grading.inside.serve import Server
 

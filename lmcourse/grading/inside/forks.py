@@ -77,7 +77,7 @@ def _isolate(scratch: Path, disk_bytes: int, pipes: list[int]) -> None:
 
 def _mount_scratch(scratch: Path, disk_bytes: int) -> None:
     """Put one new disk, in memory, behind every folder that can be written."""
-    _mount("tmpfs", scratch, "tmpfs", _NO_SETUID_OR_DEVICES, f"size={disk_bytes},nr_inodes=50000")
+    _mount("tmpfs", scratch, "tmpfs", _NO_SETUID_OR_DEVICES, f"size={disk_bytes},nr_inodes=20000")
     for name in ["home", "tmp", "shm"]:
         (scratch / name).mkdir()
     for entry in Path("/tmp").iterdir():  # Python itself may be installed there

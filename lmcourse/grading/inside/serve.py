@@ -8,7 +8,6 @@ import mmap
 import os
 import pickle
 import random
-import shutil
 import sys
 import threading
 from pathlib import Path
@@ -136,6 +135,7 @@ class Server:
             largest_given = max((path.stat().st_size for path in self._given), default=0)
             limits = {
                 resource.RLIMIT_CORE: 0,
+                resource.RLIMIT_NOFILE: 1024,
                 resource.RLIMIT_FSIZE: largest_given + self._limits.disk_mb * MEGABYTE,
             }
             if sys.platform == "linux":
@@ -158,8 +158,14 @@ class Server:
             mmap.mmap(-1, 48 * MEGABYTE).close()
         except (OSError, MemoryError):
             cause = "memory"
-        if self._work.exists() and shutil.disk_usage(self._work).free < MEGABYTE // 4:
-            cause = "disk"
+        if sys.platform != "win32":
+            try:
+                os.close(os.dup(self._replies.fileno()))
+            except OSError:
+                cause = "open files"
+            disk = os.statvfs(self._work.parent)
+            if disk.f_bavail * disk.f_frsize < MEGABYTE // 4 or disk.f_favail < 16 < disk.f_files:
+                cause = "disk"
         if self._count_processes and not cause:
             try:
                 probe = threading.Thread()
