@@ -245,7 +245,8 @@ def leverage_plot(fit: Fit, *, ax: Axes | None = None) -> Axes:
         if r.min() < reach:
             ax.plot(h, r, h, -r, color=RED, ls=dash, lw=1)
             j = np.argmax(r < reach) if right == 1 else -1  # the contours meet at h = 1
-            ax.text(h[j], r[j], f" D = {distance}", fontsize=8, va="center")
+            side = "bottom" if distance == 1 else "top"  # the contours can be closer than a label
+            ax.text(h[j], r[j], f" D = {distance}", fontsize=8, va=side)
     ax.set(xlim=(0, right), ylim=(-reach, reach))
     _name_extremes(ax, table["hat"], table["std_resid"], table["cooks_d"])
     hidden = fit.nobs - len(table)
