@@ -41,7 +41,7 @@ def serve(tmp_path_factory):
     """Start an lmcourse command that opens JupyterLab; give a function from a path to its URL."""
     servers = []
 
-    def start(*command, cwd=None):
+    def start(*command, cwd=None, module="lmcourse"):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
@@ -58,7 +58,7 @@ def serve(tmp_path_factory):
         ]
         private = {f"JUPYTER_{kind}_DIR": str(settings / kind) for kind in ["CONFIG", "DATA"]}
         server = subprocess.Popen(
-            [sys.executable, "-m", "lmcourse", *map(str, command), *options],
+            [sys.executable, "-m", module, *map(str, command), *options],
             cwd=cwd,
             env=os.environ | private,
         )
