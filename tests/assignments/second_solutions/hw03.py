@@ -1,0 +1,56 @@
+"""Homework 3 with QR, residuals on residuals, formulas for the library, and plain loops."""
+
+import math
+
+redundant_column = "C"
+new_basis = "a)"
+why_sum_holds = " d"
+lost_promise = "B."
+
+# Measured from x = 4 the fourth point drops out of X'e = 0, and from x = 6 the fifth does.
+smudged = [
+    sum((x - 6) * e for x, e in enumerate(legible, 1)) / 2,
+    sum((4 - x) * e for x, e in enumerate(legible, 1)) / 2,
+]
+
+model = lc.lm("mass ~ depth + length + flipper", weighed)
+found = {name for name in ("length", "depth") if lc.t_test(model, name).p_value < 0.05}
+clear_of_zero = {"length": "a", "depth": "b", "depth length": "c", "": "d"}[" ".join(sorted(found))]
+
+line = lc.fit_line(weighed["depth"], weighed["mass"])
+quieter = model.sigma / line.sigma
+two_factors = [round(model.se["depth"] / line.se_slope / quieter, 3), round(quieter, 4)]
+
+contrast = lc.t_test(model, {"flipper": 6, "length": 3, "depth": 1})
+bigger_bird = np.round([contrast.estimate, contrast.std_error], 2)
+
+
+def residual_correlations(X):
+    outside = np.linalg.qr(X, mode="complete")[0][:, X.shape[1] :]
+    return [[float(u @ v / math.sqrt((u @ u) * (v @ v))) for v in outside] for u in outside]
+
+
+def own_spread(X, j):
+    """The squared length of the part of column j that the other columns cannot imitate."""
+    return np.linalg.qr(np.column_stack([np.delete(X, j, axis=1), X[:, j]]))[1][-1, -1] ** 2
+
+
+def averaging_cost(X, k):
+    return [
+        sum(0.25 * own_spread(X, j) / own_spread(part, j) for part in np.split(X, [k]))
+        for j in range(X.shape[1])
+    ]
+
+
+def variance_left(X, candidates, j):
+    return tuple(own_spread(X, j) / own_spread(np.array([*X, row]), j) for row in candidates)
+
+
+def negative_shares(n, rho, slope, sigma, reps):
+    rng, first, both = np.random.default_rng(3), 0, 0
+    for z1, z2, z3 in rng.standard_normal((reps, 3, n)):
+        X = np.array([np.ones(n), z1, rho * z1 + math.sqrt(1 - rho**2) * z2]).T
+        _, b1, b2 = np.linalg.solve(X.T @ X, X.T @ (X @ [5, slope, slope] + sigma * z3))
+        first += b1 < 0
+        both += b1 + b2 < 0
+    return [first / reps, both / reps]
