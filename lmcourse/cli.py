@@ -135,18 +135,55 @@ def grade(
         _say(f"Next: mend what was not graded, and run `lmcourse grade {assignment}` again.")
         raise typer.Exit(1)
     if any(outcome.marks and outcome.marks.waiting for outcome in outcomes):
-        _say("Next: mark the written answers (run `jupyter lab` here; Nbgrader menu, Formgrader),")
-        _say(f"then run `lmcourse feedback {assignment}`.")
+        _say(f"Next: run `lmcourse mark {assignment}`.")
     else:
         _say(f"Next: run `lmcourse feedback {assignment}`.")
 
 
+@app.command(context_settings={"ignore_unknown_options": True})
+def mark(
+    assignment: Assignment,
+    options: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[JUPYTERLAB OPTIONS]", help="Options like --port=9000."),
+    ] = None,
+) -> None:
+    """Mark the written answers in JupyterLab, question by question, with names hidden."""
+    from lmcourse.classroom.marking import write_notebook
+    from lmcourse.study.workspace import open_lab
+
+    with _course() as course:
+        notebook = write_notebook(course, assignment)
+        _say("Opening JupyterLab. There, press Shift+Enter. To stop it, press Ctrl+C twice here.")
+        _say(f"Next: when nothing is left to mark, run `lmcourse feedback {assignment}`.")
+        open_lab(notebook.parent, notebook.name, options or [])
+
+
 @app.command()
 def feedback(assignment: Assignment) -> None:
-    """Write a page for each student, with no hidden test or rubric."""
+    """Write a page for each student, with no hidden test or rubric, and pack them for the LMS."""
     with _course() as course:
         _feedback(course, assignment)
-    _say("Next: send each student their page.")
+    _say(f"Next: run `lmcourse report {assignment}`, and `lmcourse export {assignment}`.")
+
+
+@app.command()
+def report(assignment: Assignment) -> None:
+    """Show the class's marks, hardest questions, commonest mistakes and the lecture to revisit."""
+    with _course() as course:
+        _report(course, assignment)
+    _say(f"Next: run `lmcourse export {assignment}`.")
+
+
+@app.command()
+def kit(path: Annotated[Path, typer.Argument(metavar="FILE.zip")]) -> None:
+    """Pack the lectures, the released homework and the library for students, with no solution."""
+    from lmcourse.classroom.kit import write_kit
+
+    with _course() as course:
+        released = write_kit(course, path)
+    _say(f"{path} holds the lectures, the library and {', '.join(released)}.")
+    _say("Next: hand it out. Students unpack it and run `python start.py`, as its README says.")
 
 
 @app.command()
@@ -243,14 +280,36 @@ def _marks(outcome: Outcome) -> str:
 
 def _feedback(course: Course, assignment: str) -> dict[str, list[Path]]:
     from lmcourse.classroom.feedback import write_feedback
+    from lmcourse.classroom.receipts import pack_feedback
+    from lmcourse.classroom.standings import standings
 
-    pages = write_feedback(course, assignment)
-    missing = [student for student in pages if not pages[student]]
+    everyone = standings(course, assignment)
+    pages = write_feedback(course, assignment, everyone)
+    packed = pack_feedback(course, assignment, pages)
     place = _shown(course.folder("feedback", assignment, "STUDENT"))
-    _say(f"Feedback for {_count(len(pages) - len(missing), 'student')} is in {place}.")
-    if missing:
-        _say(f"Not graded, so no feedback: {', '.join(missing)}.")
+    _say(f"Feedback for {_count(sum(map(bool, pages.values())), 'student')} is in {place}.")
+    _say(f"It is packed in {_shown(packed.path)}. {packed.instructions}")
+    if packed.by_hand:
+        _say(f"Not from the LMS, so send these yourself: {', '.join(packed.by_hand)}.")
+    if unmarked := sum(standing.status == "unmarked" for standing in everyone):
+        _say(f"No total yet on {_count(unmarked, 'page')}: run `lmcourse mark {assignment}`.")
+    for standing in everyone:
+        if standing.status == "time unknown":
+            _say(f"No final score for {standing.student}. {standing.reason}")
+        elif pages.get(standing.student) == []:
+            _say(f"No feedback for {standing.student}. {standing.reason}")
     return pages
+
+
+def _report(course: Course, assignment: str) -> Path:
+    from lmcourse.classroom.report import summarise, write_report
+
+    found = summarise(course, assignment)
+    for line in found.headlines():
+        _say(line)
+    page = write_report(course, found)
+    _say(f"The whole report is {_shown(page)}.")
+    return page
 
 
 @contextlib.contextmanager
