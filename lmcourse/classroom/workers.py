@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import tempfile
 import threading
 from collections.abc import Generator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
@@ -35,7 +36,9 @@ def results(
     jobs = min(jobs or _default_jobs(paper), len(folders))
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     stop_signal, stop = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(jobs, context, _begin, (paper, sandbox, stop_signal, stop))
+    scratch = tempfile.TemporaryDirectory(prefix="lmcourse-", ignore_cleanup_errors=True)
+    settings = (paper, sandbox, scratch.name, stop_signal, stop)
+    pool = ProcessPoolExecutor(jobs, context, _begin, settings)
     waiting = iter(folders)
     running: dict[Future[Result], str] = {}
     try:
@@ -54,6 +57,7 @@ def results(
         stop.close()
         pool.shutdown(cancel_futures=True)
         stop_signal.close()
+        scratch.cleanup()
 
 
 def _default_jobs(paper: Paper) -> int:
@@ -63,9 +67,12 @@ def _default_jobs(paper: Paper) -> int:
     return max(1, min(cores, fit, 60))  # Windows can wait on no more
 
 
-def _begin(paper: Paper, sandbox: bool, stop_signal: Connection, stop: Connection) -> None:
+def _begin(
+    paper: Paper, sandbox: bool, scratch: str, stop_signal: Connection, stop: Connection
+) -> None:
     global _paper, _sandbox
     _paper, _sandbox = paper, sandbox
+    tempfile.tempdir = scratch
     stop.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the main process's to handle
     threading.Thread(target=_end_on, args=[stop_signal], daemon=True).start()

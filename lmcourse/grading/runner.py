@@ -5,7 +5,6 @@ import contextlib
 import dataclasses
 import importlib
 import os
-import shutil
 import signal
 import socket
 import subprocess
@@ -62,10 +61,9 @@ class Runner:
             self._parent = None
 
     def abandon(self) -> None:
-        """Kill whatever runs and remove its files, from any thread, just before exiting."""
+        """Kill whatever runs, from any thread, just before exiting."""
         if self._program:
             self._program.kill()
-            shutil.rmtree(self._program.folder, ignore_errors=True)
 
     def start(self, files: Files) -> Process:
         """A new process, in a folder that holds these files. Close it before starting another."""

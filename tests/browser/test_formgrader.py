@@ -1,0 +1,64 @@
+"""Formgrader on a course that lmcourse has graded."""
+
+import nbformat
+from nbgrader.converters import GenerateAssignment
+from playwright.sync_api import expect
+
+from lmcourse.classroom.autograde import grade
+from lmcourse.classroom.course import Course, create
+from lmcourse.classroom.demo import fill_in
+from lmcourse.classroom.record import read_record
+from tests.grading.running import answer, cell, key, needs_sandbox, notebook
+
+pytestmark = needs_sandbox
+
+SOURCE = notebook(
+    cell("import matplotlib.pyplot as plt\nplt.plot([1, 2]);", "figure", locked=True),
+    answer("f", ""),
+    key("f"),
+    answer("g", ""),
+    key("g"),
+    cell("Say what doubling does to a variance.", kind="markdown"),
+    cell("", "why", "markdown", grade=True, solution=True, points=3),
+)
+ANSWERS = {"f_answer": "f = lambda x: 2 * x", "g_answer": "g = lambda x: x * x", "why": "Fourfold."}
+
+
+def test_formgrader_shows_the_results_saves_a_mark_and_grades_a_damaged_notebook(
+    page, serve, tmp_path
+):
+    def save(content, step, student=".", name="quiz.ipynb"):
+        course.folder(step, "quiz", student).mkdir(parents=True)
+        nbformat.write(content, course.folder(step, "quiz", student) / name)
+
+    create(tmp_path)
+    course = Course(tmp_path)
+    save(SOURCE, "source")
+    course.convert(GenerateAssignment, assignment_id="quiz")
+    work = fill_in(course.notebooks("release", "quiz")["quiz.ipynb"], ANSWERS)
+    save(work, "submitted", "first")
+    grade(course, "quiz")
+    del work.cells[2]
+    save(work, "submitted", "second", "quiz (1).ipynb")
+    with course.gradebook() as gradebook:
+        submission = gradebook.find_submission_notebook("quiz", "quiz", "first").id
+    url = serve("--allow-root", cwd=tmp_path, module="jupyterlab")
+    page.goto(url("api/status"))  # signs in: formgrader's own pages set too narrow a cookie
+
+    page.goto(url(f"formgrader/submissions/{submission}/"))
+    page.locator("input#f[placeholder='2']").wait_for()
+    page.locator("input#g[placeholder='0']").wait_for()
+    expect(page.get_by_text("Not yet. Squared.")).to_be_visible()
+    expect(page.locator("img[src^='data:image/png']")).to_be_visible()
+    with page.expect_response(lambda response: response.request.method == "PUT"):
+        page.locator("input#why").fill("1.5")
+        page.locator("input#why").blur()
+    page.screenshot(path=tmp_path / "formgrader.png", full_page=True)
+
+    page.goto(url("formgrader/manage_submissions/quiz"))
+    page.locator("tr", has_text="second").locator("td.autograde a").click()
+    page.get_by_text("Successfully autograded").wait_for()
+    with course.gradebook() as gradebook:
+        assert gradebook.find_submission("quiz", "first").score == 3.5
+        assert gradebook.find_submission("quiz", "second").score == 2
+    assert read_record(course, "quiz", "second").repairs
