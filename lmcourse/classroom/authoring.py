@@ -8,7 +8,7 @@ import nbformat
 from lmcourse.classroom.course import Course, CourseError, read_notebook
 from lmcourse.grading.login_cell import set_seed
 
-_TEMPLATE = Path(__file__).with_name("templates") / "assignment.ipynb"
+TEMPLATE = Path(__file__).with_name("templates") / "assignment.ipynb"
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
 _DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
@@ -27,7 +27,7 @@ def new_assignment(course: Course, name: str) -> Path:
     for other in folder.parent.glob("*"):
         if other.name.lower() == name.lower():
             raise CourseError(f"{other} is already there. Edit it, or choose another name.")
-    notebook = read_notebook(_TEMPLATE)
+    notebook = read_notebook(TEMPLATE)
     set_seed(notebook, course.seed())
     for cell in notebook.cells:
         cell.source = cell.source.replace("ASSIGNMENT", name)

@@ -119,6 +119,8 @@ class Course:
 def create(folder: Path) -> list[Path]:
     """Add what a course lacks to `folder`, and return the new files. No file is ever replaced."""
     _check_path(folder.resolve())
+    if not materials.has_solutions():
+        raise CourseError("A class kit has no assignments to teach from. Install lmcourse itself.")
     sources = sorted((materials.ASSIGNMENTS / "source").rglob("*"))
     added = []
     for original in [materials.ASSIGNMENTS / _CONFIG, *sources]:

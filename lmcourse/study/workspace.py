@@ -21,6 +21,8 @@ from lmcourse.study import shipped
 _RECORD, _RECORD_VERSION = ".lmcourse/workspace.json", 1
 # The instructor's tools look for a course in the workspace, and log an error.
 _UNWANTED = ["nbgrader.server_extensions.formgrader", "nbgrader.server_extensions.course_list"]
+# An unencrypted kernel prints a warning, whatever the log level.
+_QUIET = ["--log-level=ERROR", "--MappingKernelManager.transport_encryption=auto"]
 
 
 class WorkspaceError(Exception):
@@ -68,11 +70,15 @@ def lecture_file(number: int) -> str:
 def lab_command(folder: Path, notebook: str, options: Sequence[str] = ()) -> list[str]:
     """The command that serves the workspace in JupyterLab, open at this notebook."""
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    # Jupyter still prints an address with a token of its own making, but no other.
+    is_plain = all(x.startswith(("--port", "--no-browser")) or x.isdigit() for x in options)
+    is_quiet = is_plain and "JUPYTER_TOKEN" not in os.environ
     return [
         *[sys.executable, "-m", "jupyterlab"],
         f"--ServerApp.root_dir={folder.resolve()}",
         f"--LabApp.default_url=/lab/tree/{quote(notebook)}",
         *(f"--ServerApp.jpserver_extensions={name}=False" for name in _UNWANTED),
+        *(_QUIET if is_quiet else []),
         *(["--allow-root"] if is_root and "--allow-root" not in options else []),
         *options,
     ]

@@ -1,57 +1,68 @@
-"""Every assignment that ships, through the real graders."""
+"""Every assignment that ships, through `release` and through both graders."""
 
-import subprocess
-import sys
+import shutil
 
 import nbformat
 import pytest
+from nbgrader.converters import Autograde
 
 from lmcourse import materials
 from lmcourse.classroom.course import Course, create
 from lmcourse.classroom.demo import fill_in, reference_answers
-from lmcourse.grading.cells import is_test, role
+from lmcourse.classroom.release import release
+from lmcourse.grading.cells import grade_id, is_test, role
+from lmcourse.grading.login_cell import set_login, set_seed
+from lmcourse.grading.versions import students_version
 
-SOURCES = sorted((materials.ASSIGNMENTS / "source").glob("*/*.ipynb"))
-
-
-@pytest.fixture(params=SOURCES, ids=lambda path: path.stem)
-def path(request):
-    return request.param
+ASSIGNMENTS = sorted({path.parent.name for path in materials.homework().glob("*/*.ipynb")})
 
 
-@pytest.fixture
-def source(path):
-    return nbformat.read(path, 4)
+@pytest.fixture(scope="module")
+def new_course(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course")
+    create(folder)
+    # The shipped settings would hand nbgrader's grading to lmcourse.
+    (folder / "nbgrader_config.py").write_text("c.Execute.timeout = 300", encoding="utf-8")
+    Course(folder).gradebook().close()  # a new one takes seconds
+    return folder
 
 
-def test_stock_nbgrader_gives_the_reference_everything_and_the_blank_nothing(
-    path, source, tmp_path
-):
-    def nbgrader(command):
-        arguments = [sys.executable, "-m", "nbgrader", command, assignment]
-        subprocess.run(arguments, cwd=tmp_path, check=True)
-
-    assignment = path.parent.name
-    create(tmp_path)
-    # The shipped settings would hand the grading to lmcourse.
-    (tmp_path / "nbgrader_config.py").write_text("c.Execute.timeout = 120", encoding="utf-8")
-    course = Course(tmp_path)
-    nbgrader("generate_assignment")
-    blank = course.notebooks("release", assignment)[path.name]
-    for student, work in {
-        "right": fill_in(blank, reference_answers(source)),
-        "blank": blank,
-    }.items():
-        folder = course.folder("submitted", assignment, student)
-        folder.mkdir(parents=True)
-        nbformat.write(work, folder / path.name)
-    nbgrader("autograde")
-
-    automatic = sum(role(cell)["points"] for cell in filter(is_test, source.cells))
+def marks(course, assignment, student):
     with course.gradebook() as gradebook:
-        right = gradebook.find_submission(assignment, "right")
-        assert right.score == automatic
-        assert gradebook.find_submission(assignment, "blank").score == 0
-    graded = nbformat.read(course.folder("autograded", assignment, "blank") / path.name, 4)
-    errors = {output.ename for cell in filter(is_test, graded.cells) for output in cell.outputs}
-    assert errors == {"Unanswered"}
+        notebooks = gradebook.find_submission(assignment, student).notebooks
+        return {(x.name, cell.name): cell.auto_score for x in notebooks for cell in x.grades}
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_it_is_released_and_both_graders_give_the_reference_all_and_the_blank_nothing(
+    assignment, new_course, tmp_path
+):
+    course = Course(shutil.copytree(new_course, tmp_path / "course"))
+    # This is our grader's turn: it refuses unless each test gives the reference all of its
+    # points and the blank none.
+    release(course, assignment)
+    full = {}
+    for name, blank in course.notebooks("release", assignment).items():
+        source = course.notebooks("source", assignment)[name]
+        tests = filter(is_test, source.cells)
+        full |= {(name.removesuffix(".ipynb"), grade_id(x)): role(x)["points"] for x in tests}
+
+        # A workspace's copy is made without nbgrader, and must be the same.
+        workspace = students_version(nbformat.read(materials.homework() / assignment / name, 4))
+        set_seed(workspace, course.seed())
+        assert workspace.cells == blank.cells
+
+        right = fill_in(blank, reference_answers(source))
+        set_login(right, "right")
+        for student, work in {"right": right, "blank": blank}.items():
+            folder = course.folder("submitted", assignment, student)
+            folder.mkdir(parents=True, exist_ok=True)
+            nbformat.write(work, folder / name)
+
+    course.convert(Autograde, assignment_id=assignment)
+    for student, expected in {"right": full, "blank": dict.fromkeys(full, 0)}.items():
+        given = marks(course, assignment, student)
+        assert {cell: given[cell] for cell in full} == expected
+    for path in course.folder("autograded", assignment, "blank").glob("*.ipynb"):
+        tests = filter(is_test, nbformat.read(path, 4).cells)
+        assert {output.ename for cell in tests for output in cell.outputs} == {"Unanswered"}

@@ -1,22 +1,64 @@
+import json
+import subprocess
 import sys
 
 import nbformat
 import pytest
 
-from lmcourse.classroom.course import Course, create
-from lmcourse.classroom.release import release
 from lmcourse.study import workspace
 
 
-def test_the_homework_is_the_released_version(tmp_path):
-    workspace.lay_out(tmp_path / "mine")
-    create(tmp_path / "course")
-    (released,) = release(Course(tmp_path / "course"), "hw01")
-    homework = tmp_path / "mine/homework/hw01/hw01.ipynb"
-    assert nbformat.read(homework, 4).cells == nbformat.read(released, 4).cells
-    text = homework.read_text(encoding="utf-8")
-    for secret in ["SOLUTION", "HIDDEN", "mistakes=", "Rubric", "Model answer"]:
-        assert secret not in text
+def upgrade(source, text):
+    notebook = nbformat.read(source, 4)
+    notebook.cells[0].source = text
+    nbformat.write(notebook, source)
+
+
+def test_the_homework_holds_no_answer_and_is_made_without_nbgrader(tmp_path):
+    code = (
+        "import sys, pathlib; from lmcourse.study import check, workspace\n"
+        "workspace.lay_out(pathlib.Path()); assert 'nbgrader' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+    assert (tmp_path / "homework/hw01/hw01.ipynb").is_file()
+    for path in tmp_path.glob("homework/*/*.ipynb"):
+        text = path.read_text(encoding="utf-8")
+        nbformat.validate(json.loads(text))
+        for secret in ["SOLUTION", "HIDDEN", "mistakes=", "Rubric", "Model answer"]:
+            assert secret not in text
+
+
+def test_each_new_version_is_offered_once_beside_the_learners_work(tmp_path, installed):
+    workspace.lay_out(tmp_path)
+    own = tmp_path / "homework/quiz/quiz.ipynb"
+    own.write_bytes(b"my work")
+    assert workspace.lay_out(tmp_path) == workspace.Changes()
+
+    for text, name in [("Second", "quiz-new.ipynb"), ("Third", "quiz-new2.ipynb")]:
+        upgrade(installed, text)
+        assert workspace.lay_out(tmp_path).fresh == {own: own.with_name(name)}
+        assert nbformat.read(own.with_name(name), 4).cells[0].source == text
+        assert workspace.lay_out(tmp_path) == workspace.Changes()
+    own.with_name("quiz-new2.ipynb").unlink()
+    assert workspace.lay_out(tmp_path) == workspace.Changes()
+    assert own.read_bytes() == b"my work"
+
+
+@pytest.mark.parametrize("text", ["", "[1]", '{"version": 1}', '{"version": 1, "editions": 3}'])
+def test_a_damaged_record_is_begun_again(tmp_path, installed, text):
+    workspace.lay_out(tmp_path)
+    (tmp_path / ".lmcourse/workspace.json").write_text(text, encoding="utf-8")
+    assert workspace.lay_out(tmp_path) == workspace.Changes()
+    upgrade(installed, "Second")
+    assert len(workspace.lay_out(tmp_path).fresh) == 1
+
+
+def test_a_later_versions_record_is_left_alone(tmp_path, installed):
+    record = tmp_path / ".lmcourse/workspace.json"
+    record.parent.mkdir()
+    record.write_bytes(b'{"version": 2}')
+    assert workspace.lay_out(tmp_path).added
+    assert record.read_bytes() == b'{"version": 2}'
 
 
 def test_work_is_kept_and_a_deleted_file_comes_back(tmp_path):
@@ -26,7 +68,7 @@ def test_work_is_kept_and_a_deleted_file_comes_back(tmp_path):
         path.write_bytes(b"my work")
     deleted = tmp_path / workspace.lecture_file(2)
     deleted.unlink()
-    assert workspace.lay_out(tmp_path) == [deleted]
+    assert workspace.lay_out(tmp_path).added == [deleted]
     assert [path.read_bytes() for path in edited] == [b"my work"] * 2
 
 
@@ -41,3 +83,14 @@ def test_lab_runs_in_this_python_and_as_root_too(tmp_path, monkeypatch, user_id)
     command = workspace.lab_command(tmp_path, "00-start-here.ipynb", ["--no-browser"])
     assert (command[0], command[-1]) == (sys.executable, "--no-browser")
     assert ("--allow-root" in command) == (user_id == 0)
+
+
+@pytest.mark.parametrize(
+    ("options", "is_quiet"), [([], True), (["--port", "9000"], True), (["--ip=0.0.0.0"], False)]
+)
+def test_lab_is_quiet_unless_an_option_may_call_for_a_warning(
+    tmp_path, monkeypatch, options, is_quiet
+):
+    monkeypatch.delenv("JUPYTER_TOKEN", raising=False)
+    command = workspace.lab_command(tmp_path, "00-start-here.ipynb", options)
+    assert ("--log-level=ERROR" in command) == is_quiet
