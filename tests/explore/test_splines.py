@@ -1,0 +1,29 @@
+import numpy as np
+import pytest
+
+import lmcourse as lc
+from lmcourse.explore import splines
+
+X = np.linspace(0, 10, 80)
+MEAN = X / 5 + 2 * np.exp(-((X - 7) ** 2))
+Y = MEAN + np.random.default_rng(1).normal(0, 0.4, size=80)
+
+
+@pytest.mark.parametrize("basis", ["truncated powers", "B-splines"])
+@pytest.mark.parametrize("degree", [1, 2, 3])
+@pytest.mark.parametrize("knots", [(8, 6, 7), (9, 9.25, 9.5), (0.5, 0.5, 0.5)])
+def test_both_bases_give_the_librarys_fit(basis, degree, knots):
+    explorer = splines.basis_and_knots(X, Y)
+    explorer.set(basis=basis, degree=degree, first=knots[0], second=knots[1], third=knots[2])
+    fit = lc.lm(f"y ~ bs(x, knots={sorted(set(knots))}, degree={degree})", {"x": X, "y": Y})
+    assert f"p = {fit.rank} columns, SSE = {fit.sse:.2f}" in explorer.readout
+
+
+@pytest.mark.parametrize(
+    ("basis", "terms"), [("polynomial", "poly(x, 5)"), ("natural spline", "ns(x, df=5)")]
+)
+def test_bias_is_the_misfit_to_the_true_mean(basis, terms):
+    explorer = splines.bias_and_variance(X, MEAN)
+    explorer.set(basis=basis, p=6, sigma=0.8)
+    bias2 = lc.lm(f"y ~ {terms}", {"x": X, "y": MEAN}).sse / 80
+    assert f"bias² {bias2:.3f} + variance 0.048" in explorer.readout
