@@ -1,15 +1,16 @@
 """How late a submission is. Where nothing says when it came, no time is made up."""
 
 import datetime
-import json
 import math
 from dataclasses import dataclass
 from pathlib import Path
 
 from nbgrader.utils import parse_utc
 
-from lmcourse.classroom.receipts import Receipt
-from lmcourse.classroom.settings import FILE, Settings
+from lmcourse.classroom.course import Course
+from lmcourse.classroom.people import read_roster
+from lmcourse.classroom.receipts import Receipt, owner, read_receipts
+from lmcourse.classroom.settings import FILE, Settings, read_settings
 
 
 @dataclass(frozen=True)
@@ -63,13 +64,28 @@ def lateness(
     return Lateness(days, time, due, is_flagged)
 
 
-def how_to_settle(assignment: str, student: str, unknown: Lateness) -> str:
+def unsettled(course: Course, assignment: str) -> list[tuple[str, str]]:
+    """Students whose lateness is not known, each with what to do about it."""
+    settings, roster, found = read_settings(course), read_roster(course), []
+    for student, receipt in read_receipts(course, assignment).items():
+        person = owner(student, receipt, roster).id
+        folder = course.folder("submitted", assignment, student)
+        late = lateness(settings, assignment, person, folder, receipt)
+        if late.days is not None or person in settings.terms(assignment).excused:
+            continue
+        if settings.late.percent_per_day:
+            found.append((student, how_to_settle(assignment, late)))
+        elif late.is_flagged:
+            found.append((student, f"The LMS says late, but not when. {FILE} sets no penalty."))
+    return found
+
+
+def how_to_settle(assignment: str, unknown: Lateness) -> str:
     cause = "The LMS says late, but not when." if unknown.is_flagged else "It came with no time."
     if not unknown.due:
         return f"{cause} In {FILE}, set `due` under [assignments.{assignment}]."
-    name = json.dumps(student, ensure_ascii=False)
     return (
-        f"{cause} Look it up, and in {FILE} put {name} = YYYY-MM-DD HH:MM:00 "
+        f'{cause} Look it up, and in {FILE} put "LOGIN" = YYYY-MM-DD HH:MM:00 '
         f"under [assignments.{assignment}.handed_in]."
     )
 

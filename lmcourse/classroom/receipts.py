@@ -10,7 +10,8 @@ from lmcourse.classroom.course import Course
 from lmcourse.classroom.people import Person, Roster, read_state, write_state, write_whole
 
 _UPLOAD = {
-    "Canvas": "In Canvas, open the assignment and choose Re-Upload Submissions.",
+    "Canvas": "In Canvas, open the assignment and choose Re-Upload Submissions. Canvas gives each "
+    "page the name of the student's own file, so tell them to rename it to feedback.html.",
     "Moodle": "In Moodle, choose the grading action 'Upload multiple feedback files in a zip'.",
     "Brightspace": "In Brightspace, open the submissions and choose Add Feedback Files.",
     "Blackboard": "Blackboard takes no zip of feedback: attach each page to the student's attempt.",

@@ -123,13 +123,13 @@ class _Book:
                 self.penalties[student] += penalty or 0
             due = next((row.duedate for row in rows(task, task.c.duedate)), None)
 
-        self.paper: str | None = None  # as `grade` fingerprints it; None if the source has changed
+        self.papers: list[str] = []  # as `grade` fingerprints it; none if the source has changed
         try:
             paper, _ = prepare(course, assignment, before_change=_refuse_change)
         except CourseError:
             return
         rules = [due, course.config.LateSubmissionPlugin, course.config.AssignLatePenalties]
-        self.paper = digest([paper.fingerprint(), rules])
+        self.papers = [digest([paper.fingerprint(), rules, sandbox]) for sandbox in (True, False)]
         for name, key in paper.keys.items():  # points may have changed since the release
             self.points |= {f"{name.removesuffix('.ipynb')}/{x}": p for x, p in key.points.items()}
 
@@ -150,12 +150,13 @@ def _fault(course: Course, assignment: str, student: str, book: _Book) -> tuple[
     notebooks = list(graded.glob("*.ipynb"))
     if not notebooks or student not in book.extensions or (record and record.status != "graded"):
         return "ungraded", f"It is not graded yet. {again}"
-    if book.paper is None:
+    if not book.papers:
         return "changed", f"The assignment has changed since grading. {again}"
     if record and record.fingerprint:
-        now = digest([book.paper, book.extensions[student], _contents(submitted)])
+        work = [book.extensions[student], _contents(submitted)]
+        now = [digest([paper, *work]) for paper in book.papers]
         automatic = {place: grade.auto_score for place, grade in grades.items()}
-        is_current = record.fingerprint == now and record.scores == automatic
+        is_current = record.fingerprint in now and record.scores == automatic
     else:  # nbgrader started the grading, and left only its files' times to go by
         is_current = _newest(list(submitted.rglob("*"))) <= _newest(notebooks)
     return None if is_current else ("changed", f"The work or a test changed since grading. {again}")
@@ -175,7 +176,7 @@ def _scored(standing: Standing, assignment: str, settings: Settings, book: _Book
     earned = round(sum(mark or 0 for mark in marks.values()), 6)
     rate = settings.late.percent_per_day / 100
     if late.days is None and rate and earned > 0:
-        reason = how_to_settle(assignment, standing.person.id, late)
+        reason = how_to_settle(assignment, late)
         return _with(standing, "time unknown", reason, earned=earned)
     # One policy or the other, never both.
     penalty = (late.days or 0) * rate * standing.out_of if late.due else book.penalties[student]
