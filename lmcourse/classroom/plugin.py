@@ -40,7 +40,7 @@ class Grader(NotebookExporter):
 
     _graded: tuple[str, str] | None = None
 
-    def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[str, Any]:
+    def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[Any, Any]:
         converter: Any = self.parent
         config = converter.config.copy()
         config.CourseDirectory.update(converter.coursedir.trait_values(config=True))

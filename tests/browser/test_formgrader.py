@@ -53,7 +53,6 @@ def test_formgrader_shows_the_results_saves_a_mark_and_grades_a_damaged_notebook
     with page.expect_response(lambda response: response.request.method == "PUT"):
         page.locator("input#why").fill("1.5")
         page.locator("input#why").blur()
-    page.screenshot(path=tmp_path / "formgrader.png", full_page=True)
 
     page.goto(url("formgrader/manage_submissions/quiz"))
     page.locator("tr", has_text="second").locator("td.autograde a").click()

@@ -182,7 +182,9 @@ def test_what_cannot_be_graded_has_no_score_and_stops_nobody(course, warm):
 
 @pytest.mark.parametrize("step", ["rmtree", "_write", "_printable"])
 def test_a_run_that_ends_at_any_step_of_filing_is_made_good(course, warm, monkeypatch, step):
-    def then_stop(*arguments, real=getattr(filing, step)):
+    real = getattr(filing, step)
+
+    def then_stop(*arguments):
         real(*arguments)
         raise KeyboardInterrupt
 
