@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import sys
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
@@ -85,6 +86,17 @@ def check(
 
 
 @app.command()
+def book(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Build the lectures and the reference as a searchable site that needs no internet."""
+    from lmcourse.study.book import build
+    from lmcourse.study.publishing import BookError
+
+    with _reporting(BookError), _console().status("Building the book"):
+        first_page = build(folder)
+    _say(f"Open {first_page.resolve()}, or copy its folder to any web server.")
+
+
+@app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Make a standard nbgrader course with the assignments, never overwriting a file."""
     from lmcourse.classroom.course import Course, CourseError, create
@@ -94,7 +106,16 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
         assignments = Course(folder).assignments()
     _say(f"The course is in {folder.resolve()} ({_count(len(added), 'new file')}).")
     _say(f"Assignments: {', '.join(assignments)}.")
-    _say(f"Next: change to that folder, and run `lmcourse release {assignments[0]}`.")
+    _say("Next: change to that folder, set the due dates in course.toml, and run")
+    _say(f"`lmcourse roster FILE.csv` and `lmcourse release {assignments[0]}`.")
+
+
+@app.command()
+def roster(path: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
+    """Read the class from the LMS's gradebook export, or from a plain list."""
+    with _course() as course:
+        _roster(course, path)
+    _say("Next: run `lmcourse release ASSIGNMENT`, or `lmcourse collect ASSIGNMENT ZIP`.")
 
 
 @app.command()
@@ -112,9 +133,27 @@ def release(assignment: Assignment) -> None:
     """Prove the assignment, then write the students' version, with no solution or hidden test."""
     with _course() as course:
         _release(course, assignment)
-        inbox = _shown(course.folder("submitted", assignment, "STUDENT"))
-    _say(f"Next: hand it out, put each student's work in {inbox},")
-    _say(f"and run `lmcourse grade {assignment}`.")
+    _say(
+        "Next: hand it out (`lmcourse kit FILE.zip` packs all that students need). When it is due,"
+    )
+    _say(f"run `lmcourse collect {assignment} ZIP` and `lmcourse grade {assignment}`.")
+
+
+@app.command()
+def collect(
+    assignment: Assignment,
+    download: Annotated[Path, typer.Argument(metavar="ZIP", help="Or the folder it unpacks to.")],
+    worksheet: Annotated[
+        Path | None, typer.Option(help="Moodle's grading worksheet, downloaded with the zip.")
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Take work that looks older, or like another homework.")
+    ] = False,
+) -> None:
+    """Put an LMS's download in submitted/. Collecting again adds what is new and loses nothing."""
+    with _course() as course:
+        _collect(course, assignment, download, worksheet, force)
+    _say(f"Next: run `lmcourse grade {assignment}`.")
 
 
 @app.command()
@@ -164,7 +203,9 @@ def feedback(assignment: Assignment) -> None:
     """Write a page for each student, with no hidden test or rubric, and pack them for the LMS."""
     with _course() as course:
         _feedback(course, assignment)
-    _say(f"Next: run `lmcourse report {assignment}`, and `lmcourse export {assignment}`.")
+    _say(
+        f"Next: run `lmcourse report {assignment}`, and `lmcourse export {assignment} --out FILE`."
+    )
 
 
 @app.command()
@@ -172,7 +213,24 @@ def report(assignment: Assignment) -> None:
     """Show the class's marks, hardest questions, commonest mistakes and the lecture to revisit."""
     with _course() as course:
         _report(course, assignment)
-    _say(f"Next: run `lmcourse export {assignment}`.")
+    _say(f"Next: run `lmcourse export {assignment} --into LMS.csv --out FILE.csv`.")
+
+
+@app.command()
+def export(
+    assignment: Assignment,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The CSV file to write.")],
+    into: Annotated[
+        Path | None, typer.Option(metavar="LMS.csv", help="The LMS's gradebook export, to fill in.")
+    ] = None,
+    column: Annotated[
+        str | None, typer.Option(metavar="TITLE", help="The assignment's column in that file.")
+    ] = None,
+) -> None:
+    """Write the final scores. Work with no final score is left empty and listed."""
+    with _course() as course:
+        _export(course, assignment, out, into, column)
+    _say(f"Next: import {out} in the LMS." if into else "Next: for the LMS, add `--into LMS.csv`.")
 
 
 @app.command()
@@ -188,19 +246,105 @@ def kit(path: Annotated[Path, typer.Argument(metavar="FILE.zip")]) -> None:
 
 @app.command()
 def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("lmcourse-demo")) -> None:
-    """Take a made-up class from release to marks and feedback."""
+    """Take a made-up class from its Canvas download to Canvas's gradebook."""
+    from lmcourse.classroom import demo as made_up
     from lmcourse.classroom.course import CourseError
-    from lmcourse.classroom.demo import demo_course, hand_in
 
     with _reporting(CourseError):
-        course = demo_course(folder)
-        assignment = course.assignments()[0]
-        _release(course, assignment)
-        _say(f"{_count(len(hand_in(course, assignment)), 'made-up student')} handed it in.")
-        _grade(course, assignment, sandbox=False)  # the made-up work is our own code
-        pages = _feedback(course, assignment)
-    _say(f"Next: open {_shown(pages['mistaken'][0])} in a browser.")
+        course = made_up.demo_course(folder)
+        name = course.assignments()[0]
+        _say(f"A course with a made-up class is in {folder}. These commands run there.")
+        with contextlib.chdir(course.root):
+            _say(f"\n$ lmcourse release {name}")
+            _release(course, name)
+            students = made_up.made_up_class(course, name)
+            gradebook, download = made_up.canvas_files(course.root, name, students)
+            _say(f"\n$ lmcourse roster {gradebook.name}")
+            _roster(course, gradebook)
+            _say(f"\n$ lmcourse collect {name} {download.name}")
+            _collect(course, name, download)
+            _say(f"\n$ lmcourse grade {name} --no-sandbox")
+            _grade(course, name, sandbox=False)  # the made-up work is our own code
+            marked = _count(made_up.mark_in_full(course, name), "written answer")
+            _say(f"\nIn place of `lmcourse mark {name}`, {marked} got made-up marks.")
+            _say(f"\n$ lmcourse feedback {name}")
+            pages = _feedback(course, name)
+            _say(f"\n$ lmcourse report {name}")
+            _report(course, name)
+            _say(f"\n$ lmcourse export {name} --into {gradebook.name} --out for-canvas.csv")
+            _export(course, name, Path("for-canvas.csv"), gradebook)
+    _say(f"\nNext: open {_shown(pages['mistaken'][0])} in a browser.")
+    _say(f"In {folder}, `lmcourse mark {name}` has one student left for you to mark.")
     _say("For a course of your own, run `lmcourse init DIR`.")
+
+
+def _roster(course: Course, path: Path) -> None:
+    from lmcourse.classroom.roster import enrol
+
+    read = enrol(course, path)
+    _say(f"{path.name} ({read.lms}): {_count(len(read.listed), 'student')}, {len(read.added)} new.")
+    _list([person.id for person in read.absent], "Not in this file, but kept")
+    for note in read.notes:
+        _say(_printable(note))
+
+
+def _collect(
+    course: Course, assignment: str, path: Path, worksheet: Path | None = None, force: bool = False
+) -> None:
+    from lmcourse.classroom.collect import collect
+    from lmcourse.classroom.lateness import unsettled
+
+    got = collect(course, assignment, path, worksheet, force)
+    changes = ", ".join(f"{n} {change}" for change, n in Counter(got.changes.values()).items())
+    fates = ", ".join(f"{n} {fate}" for fate, n in got.files.items())
+    _say(f"{path.name} ({got.lms}) has work from {_count(len(got.changes), 'student')}: {changes}.")
+    _say(f"{_count(got.files.total(), 'file')}: {fates}.")
+    replaced = [student for student, change in got.changes.items() if change == "replaced"]
+    _list(replaced, "Replaced, with the earlier work kept in superseded/")
+    _list(got.strays, "Not collected, as no student's id is in the name")
+    _list(
+        [f"{x} ({name})" if name else x for x, name in got.strangers.items()], "Not on the roster"
+    )
+    if got.links:
+        _say(f"Fill in their usernames in {_shown(got.links)}, and give it to `lmcourse roster`.")
+    elif got.strangers:
+        _say("Their work is collected. `lmcourse roster FILE` adds any who are not anonymous.")
+    _list(got.missing, "No work from")
+    _reasons([(student, " ".join(notes)) for student, notes in got.notes.items()])
+    _reasons(unsettled(course, assignment))
+
+
+def _export(
+    course: Course, assignment: str, out: Path, into: Path | None, column: str | None = None
+) -> None:
+    from lmcourse.classroom.export import export
+
+    written = export(course, assignment, out, into, column)
+    _say(f"{_shown(out)} has {_count(written.scores, 'score')}.")
+    for note in written.notes:
+        _say(_printable(note))
+    if written.empty:
+        _say(f"No score for {_count(len(written.empty), 'student')}:")
+        _reasons(written.empty)
+
+
+def _reasons(reasons: list[tuple[str, str]]) -> None:
+    """Each reason once, after the students it holds for."""
+    students = defaultdict(list)
+    for student, reason in reasons:
+        students[reason].append(student)
+    for reason, names in students.items():
+        _say(_printable(f"  {', '.join(names)}: {reason}"))
+
+
+def _list(names: list[str], title: str) -> None:
+    if names:
+        _say(_printable(f"{title}: {', '.join(names)}."))
+
+
+def _printable(text: str) -> str:
+    """A student's name or file must not steer the terminal."""
+    return "".join(x if x.isprintable() else " " for x in text)
 
 
 def _release(course: Course, assignment: str) -> None:

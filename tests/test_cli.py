@@ -1,4 +1,6 @@
+import csv
 import re
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -59,18 +61,18 @@ def test_each_step_names_the_next_and_each_error_its_remedy(monkeypatch):
     assert "SyntaxError" in run("grade", "hw01", status=1)
 
 
-def test_demo_grades_a_made_up_class_and_writes_feedback():
+def test_demo_takes_a_made_up_class_from_canvas_and_back():
     printed = run("demo")
-    marks = {
-        student: (int(earned), int(out_of))
-        for student, earned, out_of in re.findall(r"([\w-]+)\W+(\d+) / (\d+)", printed)
-    }
-    full = marks["all-right"][1]
-    assert marks["all-right"][0] == full
-    assert marks["blank"][0] == 0
-    assert 0 < marks["mistaken"][0] < full
-    assert 0 < marks["stopped-halfway"][0] < full
-    assert re.search(r"upload-cut-short\W+not graded", printed)
+    with Path("lmcourse-demo/for-canvas.csv").open(encoding="utf-8") as file:
+        scores = {row[3]: row[5] for row in csv.reader(file)}
+    certain = {"all-right": "100", "a-day-late": "90", "blank": "0", "excused": "EX"}
+    empty = dict.fromkeys(["not-marked-yet", "sent-a-pdf", "sent-nothing"], "")
+    assert (certain | empty).items() <= scores.items()
+    for partly_right in ["mistaken", "sent-a-zip", "stopped-halfway"]:
+        assert 0 < float(scores[partly_right]) < 100
+    assert "The login" not in printed
+    with zipfile.ZipFile("lmcourse-demo/hw01-feedback.zip") as packed:
+        assert "madeupmistaken_1002_71002_hw01.html" in packed.namelist()
 
     page = Path(re.search(r"open (\S+\.html)", printed)[1]).read_text(encoding="utf-8")
     assert "This is σ̂², in grams squared" in page

@@ -129,6 +129,9 @@ def create(folder: Path) -> list[Path]:
         if original.is_file() and not is_litter and not (folder / place).exists():
             (folder / place).parent.mkdir(parents=True, exist_ok=True)
             added.append(shutil.copyfile(original, folder / place))
+    if not (folder / "course.toml").exists():
+        template = Path(__file__).with_name("templates") / "course.toml"
+        added.append(shutil.copyfile(template, folder / "course.toml"))
     if notebooks := [path for path in added if path.suffix == ".ipynb"]:
         seed = Course(folder).seed()
         for path in notebooks:

@@ -1,12 +1,18 @@
 """A made-up class, whose work is derived from an assignment's own solutions and named mistakes."""
 
 import copy
+import io
+import zipfile
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 
 from lmcourse.classroom.course import Course, CourseError, create
+from lmcourse.classroom.marking import Marking
+from lmcourse.classroom.settings import FILE
+from lmcourse.classroom.sheet import as_csv
 from lmcourse.exercises.checks import ChoiceKey, ValueKey
 from lmcourse.exercises.questions import questions_in
 from lmcourse.exercises.students import VARIABLE, Student
@@ -15,7 +21,25 @@ from lmcourse.grading.cells import is_test, role
 from lmcourse.grading.login_cell import seed_of, set_login
 from lmcourse.grading.versions import without_markers
 
+UNMARKED = "not-marked-yet"  # left for whoever tries the demo
 _LABEL = "MADE-UP.txt"
+_SETTINGS = """\
+# Made-up terms for a made-up class.
+format = 1
+timezone = "America/New_York"
+
+[late]
+grace_minutes = 15
+percent_per_day = 10
+
+[assignments.{assignment}]
+due = 2025-10-01 23:59:00
+excused = ["excused"]
+
+# Canvas flags this student as late, and gives no time.
+[assignments.{assignment}.handed_in]
+"a-day-late" = 2025-10-02 09:14:00
+"""
 
 
 def demo_course(folder: Path) -> Course:
@@ -30,29 +54,83 @@ def demo_course(folder: Path) -> Course:
     return Course(folder)
 
 
-def hand_in(course: Course, assignment: str) -> list[str]:
-    """Put the made-up students' work in submitted/, and return their names."""
-    sources = course.notebooks("source", assignment)
-    work: dict[str, dict[str, str]] = {}
-    for name, blank in course.notebooks("release", assignment).items():
-        right = reference_answers(sources[name])
-        first_half = dict(list(right.items())[: len(right) // 2])
-        mistakes = mistaken_answers(sources[name], Student("mistaken", seed_of(blank) or 0))
-        work = {
-            "all-right": right,
-            "blank": {},
-            "mistaken": right | mistakes,
-            "stopped-halfway": first_half,
-            "upload-cut-short": right,
-        }
-        for student, answers in work.items():
-            notebook = fill_in(blank, answers)
-            set_login(notebook, student if answers else "")
-            text = nbformat.writes(notebook)[: 2000 if student == "upload-cut-short" else None]
-            folder = course.folder("submitted", assignment, student)
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(text, encoding="utf-8")
-    return list(work)
+@dataclass(frozen=True)
+class MadeUp:
+    """A made-up student, and the one file that they handed in."""
+
+    login: str
+    file: str = ""
+    content: bytes = b""
+    is_late: bool = False
+
+
+def made_up_class(course: Course, assignment: str) -> list[MadeUp]:
+    """Students whose logins say what they did. This also writes their terms in course.toml."""
+    ((name, blank),) = course.notebooks("release", assignment).items()
+    source = course.notebooks("source", assignment)[name]
+    right = reference_answers(source)
+    first_half = dict(list(right.items())[: len(right) // 2])
+
+    def work(login: str, answers: dict[str, str], *, errs: bool = False) -> MadeUp:
+        mistakes = mistaken_answers(source, Student(login, seed_of(blank) or 0)) if errs else {}
+        notebook = fill_in(blank, answers | mistakes)
+        set_login(notebook, login)
+        return MadeUp(login, name, nbformat.writes(notebook).encode())
+
+    (course.root / FILE).write_text(_SETTINGS.format(assignment=assignment), encoding="utf-8")
+    zipped = _zip({f"{assignment}/{name}": work("sent-a-zip", right, errs=True).content})
+    return [
+        work("all-right", right),
+        work("mistaken", right, errs=True),
+        work("stopped-halfway", first_half),
+        work("blank", {}),
+        work(UNMARKED, right),
+        replace(work("a-day-late", right), is_late=True),
+        MadeUp("sent-a-zip", f"{assignment}.zip", zipped),
+        MadeUp("sent-a-pdf", f"{assignment}.pdf", b"%PDF-1.4 made up"),
+        MadeUp("sent-nothing"),
+        MadeUp("excused"),
+    ]
+
+
+def canvas_files(folder: Path, assignment: str, students: list[MadeUp]) -> tuple[Path, Path]:
+    """Write these students' gradebook and download as Canvas would, and return the two."""
+    rows = [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", f"{assignment} (901)"],
+        ["    Points Possible", "", "", "", "", "100.00"],
+    ]
+    files = {}
+    for number, student in enumerate(students, start=1001):
+        name = f"Made-Up, {student.login.capitalize()}"
+        rows.append([name, str(number), f"00{number}", student.login, "Made-up section", ""])
+        start = "".join(filter(str.isalnum, name.lower())) + "_LATE" * student.is_late
+        if student.file:
+            files[f"{start}_{number}_7{number}_{student.file}"] = student.content
+    gradebook, download = folder / "canvas-gradebook.csv", folder / "canvas-submissions.zip"
+    gradebook.write_bytes(as_csv(rows, has_mark=False))
+    download.write_bytes(_zip(files))
+    return gradebook, download
+
+
+def mark_in_full(course: Course, assignment: str, but: str = UNMARKED) -> int:
+    """Give made-up marks to the written answers that await one, and count them."""
+    marked = 0
+    with course.gradebook() as gradebook:
+        marking = Marking(course, gradebook, assignment)
+        for pile in marking.piles:
+            for answer in marking.answers(pile):
+                if answer.is_waiting and answer.student != but:
+                    marking.save(pile, answer.student, pile.points, "A made-up comment.")
+                    marked += 1
+    return marked
+
+
+def _zip(files: dict[str, bytes]) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()
 
 
 def fill_in(blank: NotebookNode, answers: dict[str, str]) -> NotebookNode:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from nbformat import NotebookNode
 
 from lmcourse.classroom.course import Course
+from lmcourse.classroom.people import read_roster
+from lmcourse.classroom.receipts import Receipt, owner, read_receipts
 from lmcourse.exercises.students import Student
 from lmcourse.grading.login_cell import seed_of
 
@@ -13,8 +15,18 @@ _MOST_NAMED = 5
 
 
 def known_logins(course: Course, students: Iterable[str]) -> dict[str, list[str]]:
-    """What each of these students may rightly type as their login."""
-    return {student: [student] for student in students}
+    """What each of these students may rightly type as their login; nothing if that is unknown."""
+    roster, receipts = read_roster(course), dict[str, Receipt]()
+    for assignment in course.assignments():
+        receipts |= read_receipts(course, assignment)
+    known = {}
+    for student in students:
+        person = owner(student, receipts.get(student), roster)
+        own = [x for kind in ["login", "email", "number"] for x in person.ids(kind)]
+        mailboxes = [x.partition("@")[0] for x in own]
+        is_nameless = person.keys and not own  # only the LMS's number is known
+        known[student] = [] if is_nameless else [person.id, *own, *mailboxes]
+    return known
 
 
 def login_doubts(
@@ -34,7 +46,7 @@ def login_doubts(
         for login in logins:
             if not login.name:
                 found.append("The login is blank, so the data are not this student's own.")
-            elif login.name not in own:
+            elif own and login.name not in own:
                 found.append(f"The login {login.name!r:.60} is not known as this student's.")
             if login.name and (others := sorted(users[login.name] - {student})):
                 found.append(f"The login {login.name!r:.60} was also used by {_some(others)}.")

@@ -31,6 +31,7 @@ class Receipt:
     collected: str = ""  # in UTC
     digest: str = ""
     seen: list[str] = field(default_factory=list)  # digests of every version that is kept
+    time_before: str = ""  # that of the attempt which this one replaced
 
 
 @dataclass(frozen=True)

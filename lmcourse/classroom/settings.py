@@ -33,8 +33,8 @@ class _Section(BaseModel):
 
 
 class Late(_Section):
-    grace_minutes: int = Field(0, ge=0, le=100_000)
-    percent_per_day: float = Field(0, ge=0, le=100)
+    grace_minutes: int = Field(default=0, ge=0, le=100_000)
+    percent_per_day: float = Field(default=0, ge=0, le=100)
 
 
 class Terms(_Section):
@@ -42,6 +42,7 @@ class Terms(_Section):
 
     due: Moment | None = None
     column: str | None = None
+    out_of: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     extensions: dict[str, Moment] = {}
     handed_in: dict[str, Moment] = {}
     excused: list[str] = []
@@ -121,6 +122,7 @@ def _check(course: Course, roster: Roster, settings: Settings, assignment: str) 
     return Terms(
         due=due,
         column=terms.column,
+        out_of=terms.out_of,
         extensions=by_student("extensions", terms.extensions),
         handed_in=by_student("handed_in", terms.handed_in),
         excused=[student(name, f"{where}.excused") for name in terms.excused],
@@ -154,7 +156,8 @@ def _explain(error: Any) -> CourseError:
     if key == "format":
         return _mistake(key, "this version of lmcourse reads files that begin with format = 1.")
     if error["type"] == "extra_forbidden":
-        section = {1: Settings, 2: Late, 3: Terms}[len(error["loc"])]
+        sections: list[type[BaseModel]] = [Settings, Late, Terms]
+        section = sections[len(error["loc"]) - 1]
         return _mistake(key, f"no such key. The keys here are {', '.join(section.model_fields)}.")
     message = error["msg"].removeprefix("Value error, ")
     return _mistake(key, f"{message[0].lower()}{message[1:]}.")

@@ -1,0 +1,47 @@
+"""Canvas: `leeann_LATE_4321_98765_hw01.ipynb`, and the gradebook's export."""
+
+import re
+
+from lmcourse.classroom.lms.shapes import Column, Lms, Upload, heading, matches
+from lmcourse.classroom.people import Roster, key
+
+ANONYMOUS = "anon:"
+_FILE = re.compile(
+    r"(?P<start>(?:(?P<hidden_late>LATE_)?anon_(?P<hidden>[A-Za-z0-9]{5})"
+    r"|(?P<name>[^/ ]*?)_(?P<late>LATE_)?(?P<id>\d+))"
+    r"_(?:(?P<number>\d+)_|(?=(?:text|link)\.html$)))"
+    r"(?P<file>.+)"
+)
+
+
+def _uploads(paths: list[str], roster: Roster, assignment: str) -> dict[str, Upload]:
+    return {
+        path: Upload(
+            # Anonymous ids may differ by case alone.
+            key=ANONYMOUS + found["hidden"] if found["hidden"] else key("canvas", found["id"]),
+            name=found["name"] or "",
+            file=found["file"],
+            reply=found["start"],
+            is_late=bool(found["late"] or found["hidden_late"]),
+            number=int(found["number"]) if found["number"] else None,
+        )
+        for path, found in matches(_FILE, paths)
+    }
+
+
+def _is_header(headings: list[str]) -> bool:
+    is_named = {"student", "lastname"} & set(headings)
+    return bool(is_named and "id" in headings and {"sis login id", "section"} & set(headings))
+
+
+def _columns(header: list[str], rows: list[list[str]]) -> list[Column]:
+    points = next((row for row in rows if "points possible" in map(heading, row)), None)
+    return [
+        Column(index, found[1].strip(), points[index] if points else "")
+        for index, cell in enumerate(header)
+        if (found := re.fullmatch(r"(.*)\(\d+\)", cell.strip()))
+    ]
+
+
+_IDS = {"id": "canvas", "sis login id": "login", "sis user id": "number"}
+LMS = Lms("Canvas", _IDS, _is_header, _columns, _uploads, excused="EX")
