@@ -99,7 +99,9 @@ function render({ model, el }) {
     Object.assign(frame, { title, tabIndex: -1, srcdoc: page });
     const loaded = new Promise((resolve) => frame.addEventListener("load", resolve));
     find(name).replaceChildren(frame);
-    return loaded;
+    // A click in a frame takes the keyboard with it. Take it back, unless text is being copied.
+    const refocus = () => frame.contentWindow.getSelection().isCollapsed && mark.focus();
+    return loaded.then(() => frame.contentDocument.addEventListener("click", refocus));
   }
 
   async function show(next) {

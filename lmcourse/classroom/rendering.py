@@ -14,7 +14,7 @@ from urllib.parse import unquote
 import jinja2
 import mistune
 import nh3
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from nbconvert.filters.ansi import strip_ansi
 from nbconvert.filters.markdown_mistune import MarkdownWithMath
 
@@ -35,7 +35,7 @@ _MATHS_ATTRIBUTES = (
 _PROSE_TAGS = set(_PROSE.split())
 _PICTURES = ["image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml"]
 _EMBEDDED = tuple(f"data:{kind};base64," for kind in _PICTURES)
-_TAG_START = re.compile(r"<(?!!--)/?(\w*)")
+_TAG = re.compile(r"""</?(\w+)(\s+[\w-]+\s*=\s*("[^"]*"|'[^']*'|[^\s"'<>]+))*\s*/?>|<(?!!--)""")
 _ATTACHED = re.compile(r"""(?<=src=["'])attachment:([^"']+)""")
 
 Bundle = Mapping[str, Any]  # one thing in several formats, by MIME type
@@ -121,9 +121,9 @@ class _Renderer(mistune.HTMLRenderer):
         return f"[A picture that is not in the notebook: {address}]"
 
     def inline_html(self, html: str) -> str:
-        # The sanitiser would drop an unknown tag, and in `x<y and y>z` that is part of the answer.
-        return _TAG_START.sub(
-            lambda tag: tag[0] if tag[1].lower() in _PROSE_TAGS else f"&lt;{tag[0][1:]}", html
+        # The sanitiser would drop what only looks like a tag, as in `a<b and b>c`.
+        return _TAG.sub(
+            lambda tag: tag[0] if (tag[1] or "").lower() in _PROSE_TAGS else escape(tag[0]), html
         )
 
     def block_html(self, html: str) -> str:

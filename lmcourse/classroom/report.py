@@ -14,13 +14,14 @@ from lmcourse import materials
 from lmcourse.classroom import rendering
 from lmcourse.classroom.course import Course, CourseError, read_notebook
 from lmcourse.classroom.feedback import nothing_graded
-from lmcourse.classroom.sections import Question, heading, questions
+from lmcourse.classroom.sections import Question, questions
 from lmcourse.classroom.standings import Standing, standings
 from lmcourse.exercises.checks import ChoiceKey
 from lmcourse.exercises.questions import questions_in
 from lmcourse.grading.cells import grade_id, is_test
 
 _BINS = 10
+_TITLE = re.compile(r"# \d+ · (.+)")
 
 
 @dataclass(frozen=True)
@@ -195,9 +196,6 @@ def _lessons(results: list[Result]) -> list[Lesson]:
 
 def _lecture(number: int) -> str:
     for path in materials.NOTEBOOKS.glob(f"{number:02}-*.ipynb"):
-        opening = next(filter(heading, read_notebook(path).cells))
-        title = re.sub(
-            r"^#+ +(Lecture )?\d*[.:]? *", "", opening.source.lstrip().partition("\n")[0]
-        )
-        return f"lecture {number}, “{title}”"
+        if title := _TITLE.match(read_notebook(path).cells[0].source):
+            return f"lecture {number}, “{title[1]}”"
     return f"lecture {number}"

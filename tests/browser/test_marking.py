@@ -1,0 +1,131 @@
+"""The marking page in JupyterLab, and the pages that are handed back, on a made-up class."""
+
+import http.server
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from lmcourse.classroom.feedback import write_feedback
+from lmcourse.classroom.marking import save_mark
+from lmcourse.classroom.record import grading_lock
+from lmcourse.classroom.report import summarise, write_report
+from tests.classroom.marked_course import in_gradebook, make_course, unruly
+
+pytestmark = pytest.mark.xdist_group("marking in a browser")
+expect.set_options(timeout=60_000)
+
+STUDENTS = {"aking": "Apples", "bosei": "Beans", "cdiaz": "Carrots"}
+
+
+@pytest.fixture(scope="module")
+def listener():
+    """A server of our own, which notes whatever a page fetches from it."""
+    fetched = []
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            fetched.append(self.path)
+            self.send_error(404)
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}", fetched
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory, listener):
+    text, code = unruly(listener[0])
+    picture = "![](attachment:my%20plot.png)"
+    answers = {
+        student: {"why": f"{word} $\\frac{{a}}{{b}}$ {picture}\n\n{text}", "y_answer": code}
+        for student, word in STUDENTS.items()
+    }
+    return make_course(tmp_path_factory.mktemp("course"), answers)
+
+
+def test_marking_by_keyboard(page, serve, course, listener):
+    page.goto(serve("mark", "quiz", cwd=course.root)(""))
+    page.wait_for_function(
+        """() => window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel
+            ?.connectionStatus === 'connected'"""
+    )
+    keys = page.keyboard
+    keys.press("Shift+Enter")
+    desk = page.locator(".lmcourse-marking")
+    work, status = desk.frame_locator(".work iframe"), desk.locator(".status")
+
+    def on_screen():
+        expect(desk).to_have_attribute("data-ready", "true")
+        text = work.locator("body").inner_text()
+        assert not [student for student in STUDENTS if student in text + page.content()]
+        return next(student for student, word in STUDENTS.items() if word in text)
+
+    def marks():
+        return {student: in_gradebook(course, student, "why")[0] for student in STUDENTS}
+
+    first = on_screen()
+    expect(desk.locator(".left")).to_have_text("6 left in all")
+    expect(desk.frame_locator(".guide iframe").locator("body")).to_contain_text("model answer is")
+    expect(work.locator("mfrac")).to_be_visible()
+    assert work.locator("img").first.evaluate("picture => picture.naturalWidth") == 1
+
+    keys.type("4\n")
+    expect(status).to_contain_text("Not saved. Give a mark from 0 to 3")
+    assert set(marks().values()) == {None}
+    keys.press("Escape")
+    comment = "<img src=x onerror='top.ran=1'> Say why."
+    keys.type("2.5")
+    keys.press("Tab")
+    keys.type(f"{comment}\n")
+    expect(status).to_contain_text("✓ Saved 2.5 / 3")
+    assert in_gradebook(course, first, "why") == (2.5, comment)
+
+    # The save is held up while the typist runs ahead, and is still typing after it.
+    second = on_screen()
+    keys.press("Alt+1")
+    with grading_lock(course):
+        keys.type("1\n\n2")
+    expect(desk.locator(".left")).to_have_text("4 left in all")
+    keys.type(".5\n3\n", delay=150)
+    expect(desk.locator(".halt")).to_be_visible()
+    keys.press("Escape")
+    third = on_screen()
+    assert marks() == {first: 2.5, second: 1, third: None}
+    assert in_gradebook(course, second, "why")[1] == comment
+
+    keys.press("ArrowUp")
+    assert on_screen() == second
+    expect(desk.locator(".mark")).to_have_value("1")
+    keys.type("0\n")
+    assert on_screen() == third
+    keys.type("3\n")
+    expect(desk.locator(".points")).to_have_text("/ 2")  # on to the task
+    assert marks() == {first: 2.5, second: 0, third: 3}
+    assert page.evaluate("window.ran") is None
+    assert listener[1] == []
+
+
+@pytest.mark.parametrize("has_policy", [True, False])
+def test_feedback_and_report_run_nothing_and_fetch_nothing(page, course, listener, has_policy):
+    """The sanitiser and the Content-Security-Policy are two guards: the first holds alone."""
+    save_mark(course, "quiz", "aking", "task", 1, unruly(listener[0])[0])
+    report = write_report(course, summarise(course, "quiz"))
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    for path in [report, *write_feedback(course, "quiz")["aking"]]:
+        text = path.read_text(encoding="utf-8")
+        if has_policy:  # so that only the policy can stop these
+            extra = f'<script>top.ran=1</script><img src="{listener[0]}/policy">'
+            text = text.replace("<body>", f"<body>{extra}")
+        else:
+            text = text.replace("Content-Security-Policy", "")
+        path.write_text(text, encoding="utf-8")
+        page.goto(path.as_uri(), wait_until="networkidle")
+        assert page.evaluate("window.ran") is None
+        assert [x for x in requests if not x.endswith("/policy")] == [path.as_uri()]
+        requests.clear()
+    assert listener[1] == []
+    above, below = (page.locator("mfrac mi").nth(i).bounding_box() for i in range(2))
+    assert above["y"] < below["y"]
