@@ -16,13 +16,17 @@ from urllib.parse import quote
 from nbformat.v4 import writes
 
 from lmcourse import materials
-from lmcourse.study import shipped
+from lmcourse.study import shipped, slides
 
 _RECORD, _RECORD_VERSION = ".lmcourse/workspace.json", 1
 # The instructor's tools look for a course in the workspace, and log an error.
 _UNWANTED = ["nbgrader.server_extensions.formgrader", "nbgrader.server_extensions.course_list"]
 # An unencrypted kernel prints a warning, whatever the log level.
-_QUIET = ["--log-level=ERROR", "--MappingKernelManager.transport_encryption=auto"]
+_QUIET = [
+    "--log-level=ERROR",
+    "--LabApp.log_level=ERROR",
+    "--MappingKernelManager.transport_encryption=auto",
+]
 
 
 class WorkspaceError(Exception):
@@ -78,6 +82,7 @@ def lab_command(folder: Path, notebook: str, options: Sequence[str] = ()) -> lis
         f"--ServerApp.root_dir={folder.resolve()}",
         f"--LabApp.default_url=/lab/tree/{quote(notebook)}",
         *(f"--ServerApp.jpserver_extensions={name}=False" for name in _UNWANTED),
+        *slides.lab_options(),
         *(_QUIET if is_quiet else []),
         *(["--allow-root"] if is_root and "--allow-root" not in options else []),
         *options,
@@ -89,7 +94,7 @@ def open_lab(folder: Path, notebook: str, options: Sequence[str] = ()) -> NoRetu
     command = lab_command(folder, notebook, options)
     # So that `lmcourse` and `pip` in JupyterLab's terminal are this environment's.
     path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
-    environment = os.environ | {"PATH": path}
+    environment = os.environ | {"PATH": path} | slides.lab_environment()
     if sys.platform == "win32":  # where exec would return to the prompt, and lose Ctrl+C
         sys.exit(subprocess.call(command, env=environment))
     os.execve(sys.executable, command, environment)
