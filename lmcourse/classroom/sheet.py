@@ -18,7 +18,7 @@ FIRST = ["first name", "firstname", "first", "given name"]
 LAST = ["last name", "lastname", "last", "surname", "family name"]
 WHOLE = ["student", "full name", "name", "student name"]
 _MOST_ABOVE = 50  # rows above the header
-_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+|\d+[.,]0+", re.IGNORECASE)
 _TEXT_FORMULA = re.compile(r'="((?:[^"]|"")*)"')  # how Canvas, and some people, keep text as text
 _SHAPES = {
     "login": r"[\w.@+'’\\-]+",
@@ -74,8 +74,8 @@ class Sheet:
     def _not_an_id(self, value: str, index: int) -> str:
         if _ROUNDED.fullmatch(value):
             return (
-                f"a spreadsheet rounded the {self.header[index]} to {value}, and its digits are "
-                "lost. Download the file again, and do not save it from Excel."
+                f"a spreadsheet rounded the {self.header[index]} to {value}, as if it were an "
+                "amount. Download the file again, and do not save it from Excel."
             )
         return (
             f"{value!r:.60} cannot be a student's {self.header[index]}. Mend or delete that row, "

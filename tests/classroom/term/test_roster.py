@@ -65,6 +65,7 @@ def test_each_lms_is_recognised_and_formgrader_gets_the_name(course, lms, text):
     ("content", "cause"),
     [
         (CANVAS.replace(",12,", ",1.23E+11,"), "row 5: a spreadsheet rounded the ID"),
+        ("login;name\n501,00;Ann", "row 2: a spreadsheet rounded the login"),
         (CANVAS.replace("al2", "al1"), "rows 4 and 5 both have the login id al1"),
         (CANVAS.replace('"Lee, Ann",11', "Lee, Ann,11"), "row 4: there are more cells"),
         ('login,name\nal1,"Ann\nal2,Bo\n', "row 2: a quotation mark is never closed"),
@@ -74,7 +75,7 @@ def test_each_lms_is_recognised_and_formgrader_gets_the_name(course, lms, text):
         ("ID,Vollständiger Name\nTeilnehmer/in7,Ann Lee", "set to English"),
         ("login\n", "lists no student"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_file_that_cannot_be_trusted_is_refused_with_its_cause(course, content, cause):
     with pytest.raises(CourseError, match=cause):
