@@ -23,4 +23,4 @@ dependencies:
   - typer>=0.16
   - pip
   - pip:
-      - --editable .
+      - --editable .[book,slides]

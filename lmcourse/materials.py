@@ -7,6 +7,7 @@ _ROOT = _PACKAGE / "_materials" if (_PACKAGE / "_materials").is_dir() else _PACK
 
 NOTEBOOKS = _ROOT / "notebooks"
 ASSIGNMENTS = _ROOT / "assignments"
+LIBRARY_GUIDE = _ROOT / "docs" / "library.md"
 
 
 def has_solutions() -> bool:
