@@ -7,6 +7,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from lmcourse import materials
+from lmcourse.exercises.journal import Journal, lecture_source
 from lmcourse.grading import scores
 from lmcourse.grading.cells import grade_id, is_locked, is_solution, is_test, lines, role
 from lmcourse.grading.confinement import Unconfined
@@ -37,12 +38,13 @@ def check(path: Path) -> Checked:
         raise CheckError(f"{path.name} could not be run. {error}") from error
 
 
-def solution(path: Path, question: str) -> str:
+def solution(path: Path, question: str, journal: Journal | None = None) -> str:
     """The worked solution or model answer to a question, by the name that `check` gives it."""
     notebook = _read(path)
     if (number := lectures.number_of(notebook)) is not None:
-        solutions = lectures.solutions(number)
+        name, solutions = lecture_source(number), lectures.solutions(number)
     elif (homework := shipped.original_of(notebook)) and homework.source:
+        name = homework.path.stem
         solutions = {
             grade_id(cell): "\n\n".join(without_markers(x.source) for x in answers)
             for cell, answers, _ in _questions(homework.source)
@@ -52,6 +54,8 @@ def solution(path: Path, question: str) -> str:
     if question not in solutions:
         names = ", ".join(solutions)
         raise CheckError(f"{path.name} has no question {question!r}. Give one of: {names}.")
+    if journal:
+        journal.record(name, {question: "shown"})
     return solutions[question]
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
+from lmcourse.exercises.journal import Outcome
+
 # "written" is an answer that is there, and that only a person can mark.
 Status = Literal["right", "wrong", "unanswered", "written"]
 
@@ -44,6 +46,15 @@ class Checked:
         """Whether nothing is unanswered, failing or damaged."""
         is_answered = all(answer.status in ("right", "written") for answer in self.answers)
         return is_answered and not (self.errors or self.damage or self.login_is_blank)
+
+    @property
+    def outcomes(self) -> dict[str, Outcome]:
+        """What to record as progress. A blank is no attempt."""
+        return {
+            x.name: "passing" if x.status == "right" and not self.has_keys else x.status
+            for x in self.answers
+            if x.status != "unanswered"
+        }
 
     @property
     def marks(self) -> tuple[float, float]:

@@ -1,0 +1,164 @@
+"""Drills on checking a fit, and on unequal errors: lectures 10 and 11."""
+
+from collections.abc import Sequence
+from math import sqrt
+
+import numpy as np
+from scipy.special import ndtri
+
+from lmcourse.exercises.drills.problems import (
+    Choice,
+    Kind,
+    Number,
+    Problem,
+    Rng,
+    pick,
+    signed,
+    table,
+    whole,
+)
+from lmcourse.stats.inputs import Array
+from lmcourse.stats.line import fit_line
+
+_POINTS = 80
+# For each pattern: how it looks, and what to do about it.
+_PATTERNS = {
+    "Nothing amiss": ("a level band of even width, with no point far outside", "Keep the model"),
+    "A curved mean": ("an arch or a bowl", "Add a squared term or a spline"),
+    "Unequal variances": ("a level band that widens or narrows", "Use weights or robust errors"),
+    "An outlier": ("one point far outside an even band", "Check that row, and fit without it too"),
+}
+
+
+def residual_plot(rng: Rng) -> Problem:
+    pattern = pick(rng, *_PATTERNS)
+    look, remedy = _PATTERNS[pattern]
+    x = np.linspace(0, 10, _POINTS)
+    y = whole(rng, 10, 40) + 3 * x + _errors(rng, pattern, x)
+    e = fit_line(x, y).residuals
+    has_false_outlier = pattern != "An outlier" and np.abs(e).max() > 2.7 * e.std()
+    left, right = e[:20].std(), e[-20:].std()
+    is_faint = pattern == "Unequal variances" and max(left / right, right / left) < 3
+    sights = {name: f"That would show as {x}." for name, (x, _) in _PATTERNS.items()}
+    remedies = {x: f"That suits a plot that shows {sight}." for sight, x in _PATTERNS.values()}
+    return Problem(
+        r"A line is fitted to $n = @n$ simulated points. Here are its residuals.",
+        {"n": _POINTS},
+        [Choice("The plot shows", pattern, sights), Choice("The next step", remedy, remedies)],
+        [
+            "From left to right, follow the middle of the band, then its width. Then look for "
+            "points that stand alone.",
+            f"This plot shows {look}: {pattern.lower()}.",
+            f"{remedy}.",
+        ],
+        points=(x, y),
+        is_clear=not (has_false_outlier or is_faint),
+    )
+
+
+def _errors(rng: Rng, pattern: str, x: Array) -> Array:
+    """Errors that show this pattern plainly, and no other by chance."""
+    u = (x - x.mean()) / x.std()
+    quantiles = ndtri((np.arange(_POINTS) + 0.5) / _POINTS)
+    # Each eighth of the range gets one error from each tenth of the normal distribution.
+    stretches = rng.permuted(quantiles.reshape(10, 8), axis=1).T
+    noise = rng.permuted(stretches, axis=1).ravel()
+    if pattern == "A curved mean":
+        return noise + signed(rng, 1.6, 2, 2.5) * u**2
+    if pattern == "Unequal variances":
+        # The largest errors are drawn in, so that none looks like an outlier.
+        return np.clip(noise, -1.6, 1.6) * (2 + signed(rng, 1) * u)
+    if pattern == "An outlier":
+        noise[whole(rng, 20, 59)] = signed(rng, 7, 8, 9)
+    return noise
+
+
+def cooks_distance(rng: Rng) -> Problem:
+    h, s = pick(rng, 0.19, 0.36, 0.51, 0.64, 0.75), pick(rng, 2, 4, 5)
+    p, e = whole(rng, 2, 5), signed(rng, 2, 3, 4, 5, 6, 7, 8, 9)
+    r = e / (s * sqrt(1 - h))
+    cook = r**2 / p * h / (1 - h)
+    standard = {
+        "A residual's variance depends on its leverage: divide by √(1 − h) too.": e / s,
+        "1 − h goes under a square root.": e / (s * (1 - h)),
+        "Use 1 − h, not h.": e / (s * sqrt(h)),
+    }
+    distance = {
+        "Divide by p.": cook * p,
+        "p counts the intercept.": cook * p / (p - 1),
+        "Square the standardised residual.": cook / r,
+        "The leverage enters as h/(1 − h).": r**2 / p * h,
+    }
+    return Problem(
+        r"A fit has $p = @p$ columns, the intercept included, and $\hat\sigma = @s$. One point has "
+        r"residual $e = @e$ and leverage $h = @h$. How far out is it, and how much does it matter?",
+        {"p": p, "s": s, "e": e, "h": h},
+        [
+            Number("Standardised residual", r, standard),
+            Number("Cook's distance", cook, distance, 2, [cook * (round(r, 2) / r) ** 2]),
+        ],
+        [
+            r"$r = \frac{e}{\hat\sigma \sqrt{1 - h}} = \frac{@e}{@s \times \sqrt{1 - @h}} = @r$.",
+            r"$D = \frac{r^2}{p} \times \frac{h}{1 - h} "
+            r"= \frac{@(r)^2}{@p} \times \frac{@h}{1 - @h} = @cook$.",
+        ],
+        {"r": r, "cook": cook},
+        is_clear=abs(r) < 4,
+    )
+
+
+def weighted_mean(rng: Rng) -> Problem:
+    ys = [whole(rng, 10, 30) for _ in range(3)]
+    sds = [pick(rng, 0.5, 1, 2, 5) for _ in range(3)]
+    weights = [1 / sd**2 for sd in sds]
+    total, mean = sum(weights), float(np.average(ys, weights=weights))
+    estimate = {
+        "This is the plain mean. Give the precise readings more weight.": np.mean(ys),
+        "Weight by one over the variance, not over the standard deviation.": (
+            np.average(ys, weights=np.sqrt(weights))
+        ),
+        "This favours the noisy readings. Weight by one over the variance.": (
+            np.average(ys, weights=np.square(sds))
+        ),
+    }
+    spread = {
+        "This is the variance. Take its square root.": 1 / total,
+        "This is for the plain mean, which is less precise.": np.linalg.norm(sds) / 3,
+        "The variance is one over the sum of the weights.": sqrt(total),
+    }
+    return Problem(
+        "Three independent, unbiased readings of one quantity have known standard deviations. "
+        "Estimate the quantity by weighted least squares."
+        + table(
+            ["Reading", "1", "2", "3"],
+            ["Value", "@y1", "@y2", "@y3"],
+            ["Standard deviation", "@sd1", "@sd2", "@sd3"],
+        ),
+        _numbered("y", ys) | _numbered("sd", sds),
+        [
+            Number("Estimate", mean, {text: float(x) for text, x in estimate.items()}),
+            Number(
+                "Its standard deviation",
+                total**-0.5,
+                {text: float(x) for text, x in spread.items()},
+            ),
+        ],
+        [
+            r"Each weight is one over a variance: $@w1$, $@w2$ and $@w3$. Their sum is $@total$.",
+            r"With only an intercept to fit, the estimate is the weighted mean, "
+            r"$\frac{@w1 \times @y1 + @w2 \times @y2 + @w3 \times @y3}{@total} = @mean$.",
+            r"Its variance is $(X'WX)^{-1} = \frac{1}{@total}$, whose root is $@sd$.",
+        ],
+        _numbered("w", weights) | {"total": total, "mean": mean, "sd": total**-0.5},
+    )
+
+
+def _numbered(name: str, values: Sequence[float]) -> dict[str, float]:
+    return {f"{name}{place}": value for place, value in enumerate(values, 1)}
+
+
+KINDS = [
+    Kind("Reading a residual plot", 10, residual_plot),
+    Kind("Cook's distance", 10, cooks_distance),
+    Kind("Weighting unequal readings", 11, weighted_mean),
+]
