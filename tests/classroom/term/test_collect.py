@@ -91,6 +91,12 @@ def test_anonymous_work_finds_its_author_by_the_id_of_the_upload(course):
     assert people == {"anon-ab3de": "al2", "anon-ab3de-2": "al1", "zn3": "zn3"}
 
 
+def test_an_upload_that_two_students_share_never_moves_a_folder(course):
+    enrolled(course)
+    take(course, {"group_11_801_hw01.ipynb": "1"})
+    assert take(course, {"group_12_801_hw01.ipynb": "1"}).changes == {"al2": "new"}
+
+
 def test_work_collected_before_the_roster_stays_one_students(course):
     take(course, {"leeann_11_801_hw01.ipynb": "1"})
     enrolled(course)

@@ -109,6 +109,15 @@ def test_a_resubmission_holds_the_score_until_it_is_graded_and_marked_again(cour
     assert (late.days, late.handed_in.time()) == (1, datetime.time(1))
 
 
+def test_work_that_only_nbgrader_graded_counts_until_it_is_replaced(course):
+    shutil.rmtree(course.root / ".lmcourse/grading")
+    assert results(course)["al1"] == 4.125
+    collect(course, "hw01", download({"a_11_900_hw01.ipynb": work(course, why="Other.")}))
+    assert results(course)["al1"] == "changed"
+    with course.gradebook() as gradebook:
+        assert gradebook.find_grade("why", "hw01", "hw01", "al1").needs_manual_grade
+
+
 def test_a_changed_test_holds_every_score(course):
     write(course.root / "source/hw01/hw01.ipynb", quiz(right=1))
     assert set(results(course).values()) == {"changed", "unreadable", "missing"}
