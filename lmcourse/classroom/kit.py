@@ -38,14 +38,12 @@ def write_kit(course: Course, path: Path) -> list[str]:
         first = next(iter(course.assignments()), "NAME")
         raise CourseError(f"Nothing is released yet. Run `lmcourse release {first}` first.")
 
-    package = _files(Path(lmcourse.__file__).parent)
-    contents = {name: data for name, data in package.items() if not name.startswith(_KEPT_BACK)}
-    contents |= _under("_materials/notebooks", _files(materials.NOTEBOOKS))
+    contents = _under("_materials/notebooks", _files(materials.NOTEBOOKS))
     for assignment in released:
         contents |= _under(
             f"_materials/assignments/release/{assignment}", _release(course, assignment)
         )
-    name, wheel = _wheel(_under("lmcourse", contents))
+    name, wheel = library_wheel(contents)
 
     seeds = (seed_of(x) for y in released for x in course.notebooks("release", y).values())
     label = f"lmcourse-{next(filter(None, seeds), 'class')}"
@@ -61,6 +59,13 @@ def write_kit(course: Course, path: Path) -> list[str]:
     draft.write_bytes(_zipped(_under(_FOLDER, kit)))
     draft.replace(path)
     return released
+
+
+def library_wheel(added: Mapping[str, bytes]) -> tuple[str, bytes]:
+    """The name and content of a wheel of the library, with these files and no solution."""
+    package = _files(Path(lmcourse.__file__).parent)
+    contents = {name: data for name, data in package.items() if not name.startswith(_KEPT_BACK)}
+    return _wheel(_under("lmcourse", {**contents, **added}))
 
 
 def _is_kit(path: Path) -> bool:

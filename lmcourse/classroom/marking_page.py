@@ -60,7 +60,7 @@ class Desk:
             raise ChangedMeanwhile("That work can no longer be marked, so here is other work.")
         self._marking.save(pile, answers[place].student, mark, request["comment"], request["seen"])
         given = "no mark" if mark is None else f"{mark:g} / {pile.points:g}"
-        return f"Saved {given} for answer {place + 1} of {pile.title}."
+        return f"Saved {given} for answer {place + 1} to “{pile.title}”."
 
     def _answers(self, pile: Pile) -> list[Answer]:
         found = self._marking.answers(pile)

@@ -180,7 +180,8 @@ def _picture(bundle: Bundle) -> str:
 
 
 def _text(text: str, style: str) -> Markup:
-    return Markup('<pre class="{}">{}</pre>').format(style, strip_ansi(text))
+    plain = strip_ansi(text)  # type: ignore[no-untyped-call]
+    return Markup('<pre class="{}">{}</pre>').format(style, plain)
 
 
 def _whole(text: str) -> str:

@@ -88,15 +88,15 @@ class Report:
                 f"from {min(self.scores):g} to {max(self.scores):g}."
             )
         if self.results and (hardest := self.results[0]).share < 1:
-            found.append(f"Hardest: {hardest.question.title} ({hardest.share:.0%} of its points).")
+            found.append(f"Hardest: “{hardest.question.title}” ({hardest.share:.0%} earned).")
         if self.mistakes:
             first = self.mistakes[0]
             found.append(
-                f"Commonest mistake, made by {first.students} on {first.question.title}: "
-                f"{first.message}"
+                f"Commonest mistake ({first.students} of the class), "
+                f"in “{first.question.title}”: {first.message}"
             )
         if self.lessons and (weakest := self.lessons[0]).share < 1:
-            found.append(f"Revisit {weakest.name} ({weakest.share:.0%} of the points on it).")
+            found.append(f"Revisit {weakest.name} ({weakest.share:.0%} earned).")
         return found
 
 
@@ -106,7 +106,8 @@ def summarise(course: Course, assignment: str) -> Report:
     counted = [x for x in everyone if x.marks and x.status != "excused"]
     if not counted:
         raise nothing_graded(assignment, everyone)
-    results, mistakes = {}, []
+    results: dict[str, Result] = {}
+    mistakes: list[Mistake] = []
     for name, source in course.notebooks("source", assignment).items():
         stem = name.removesuffix(".ipynb")
         asked = {x.name: x for x in questions(source) if counted[0].points.get(f"{stem}/{x.name}")}

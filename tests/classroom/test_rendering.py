@@ -76,3 +76,10 @@ def test_every_question_of_the_homework_leads_back_to_a_lecture(path):
     for question in questions(read_notebook(path)) if path.stem.startswith("hw") else []:
         assert question.lectures
         assert all(any(materials.NOTEBOOKS.glob(f"{x:02}-*")) for x in question.lectures)
+
+
+@pytest.mark.parametrize(
+    ("tex", "read"), [(r"a \not= b", "a≠b"), (r"\mathbb E", "𝔼"), (r"\text{x<y}", "x<y")]
+)
+def test_a_formula_keeps_its_meaning(tex, read):
+    assert words(rendering.markdown(f"${tex}$")) == read
