@@ -5,7 +5,7 @@ import os
 import shutil
 import site
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -32,7 +32,9 @@ class Launch:
     wrapper: list[str] = field(default_factory=list)  # goes before the Python command
     environment: dict[str, str] = field(default_factory=dict)
     user: int | None = None  # it becomes this user before it runs any student's code
-    isolated: bool = False  # it has its own process ids, and ends when the grader does
+    isolated: bool = False  # its processes are counted apart, and it ends when the grader does
+    strays: Callable[[], list[Path]] = list  # what it has written outside `scratch`
+    clear: Callable[[], None] = lambda: None  # ends and removes all that it left behind
 
 
 class Confinement(Protocol):

@@ -12,17 +12,22 @@ from lmcourse.grading.process import Died
 from lmcourse.grading.runner import Runner
 
 _PROBE = """
-import socket
+import os, socket
 def works(attempt):
     try:
         attempt()
     except OSError:
         return False
     return True
+def may(mode, paths):
+    if not any(os.access(path, mode) for path in paths):
+        raise PermissionError
 open("mine", "w").close()
 ", ".join(what for what, attempt in {{
     "read a private file": lambda: open({canary!r}).close(),
     "change a private file": lambda: open({canary!r}, "r+").close(),
+    "read a secret": lambda: may(os.R_OK, {secret!r}),
+    "change the grader's files": lambda: may(os.W_OK, {fixed!r}),
     "reach the network": lambda: socket.create_connection(("127.0.0.1", {port}), 5).close(),
 }}.items() if works(attempt))
 """
@@ -44,11 +49,7 @@ def proved_runner(
     failure = "No sandbox is installed."
     for confinement in candidates:
         runner = Runner(confinement, limits, preload)
-        try:
-            failure = _failure(runner, private)
-        except (Ungradable, Died, OSError) as error:
-            failure = f"The sandbox does not work here: {error}"
-        if not failure:
+        if not (failure := breach(runner, private)):
             return runner
         runner.close()
     raise SandboxError(
@@ -58,7 +59,17 @@ def proved_runner(
     )
 
 
-def _failure(runner: Runner, private: Path | None) -> str:
+def breach(
+    runner: Runner, private: Path | None, secret: Iterable[Path] = (), fixed: Iterable[Path] = ()
+) -> str:
+    """How the confinement fails, or "". `secret` must not be readable, nor `fixed` writable."""
+    try:
+        return _probe(runner, private, secret=[*map(str, secret)], fixed=[*map(str, fixed)])
+    except (Ungradable, Died, OSError) as error:
+        return f"The sandbox does not work here: {error}"
+
+
+def _probe(runner: Runner, private: Path | None, **paths: list[str]) -> str:
     with (
         tempfile.TemporaryDirectory(prefix="canary-", dir=private) as folder,
         socket.create_server(("127.0.0.1", 0)) as listener,
@@ -68,7 +79,7 @@ def _failure(runner: Runner, private: Path | None) -> str:
         # Open to all, so that it is the sandbox that keeps the probe out.
         canary.parent.chmod(0o755)
         canary.chmod(0o666)
-        code = _PROBE.format(canary=str(canary), port=listener.getsockname()[1])
+        code = _PROBE.format(canary=str(canary), port=listener.getsockname()[1], **paths)
         process = runner.start({})
         try:
             request = {"do": "run", "code": code, "stop_at": None, "is_instructors": True}

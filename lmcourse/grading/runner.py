@@ -82,7 +82,7 @@ class Runner:
 
     def _fresh(self, disk_bytes: int) -> tuple["_Program", Process]:
         program = _Program(self, disk_bytes)
-        watch = Watch(program.pid, program.folder, disk_bytes, self.limits, program.kill)
+        watch = Watch(program.pid, program.written, disk_bytes, self.limits, program.kill)
         return program, Process(program.requests, program.replies, watch, program.end)
 
     def _fork(self, disk_bytes: int) -> tuple["_Program", Process]:
@@ -109,7 +109,7 @@ class Runner:
                     return
             self.close()
 
-        watch = Watch(program.pid, program.folder, disk_bytes, self.limits, kill)
+        watch = Watch(program.pid, program.written, disk_bytes, self.limits, kill)
         return program, Process(os.fdopen(requests, "wb"), os.fdopen(replies, "rb"), watch, end)
 
 
@@ -123,7 +123,7 @@ class _Program:
             prefix="lmcourse-", ignore_cleanup_errors=True
         )
         self.folder = Path(self._temporary.name)
-        launch = runner.confinement.launch(self.folder, disk_bytes)
+        self._launch = launch = runner.confinement.launch(self.folder, disk_bytes)
         settings = {"IPYTHONDIR": str(launch.scratch / "home" / ".ipython")}
         self._popen = popen = subprocess.Popen(
             [*launch.wrapper, sys.executable, "-P", "-m", "lmcourse.grading.inside"],
@@ -149,6 +149,9 @@ class _Program:
         with contextlib.suppress(OSError):
             wire.send(self.requests, setup)
 
+    def written(self) -> list[Path]:
+        return [self.folder, *self._launch.strays()]
+
     def kill(self) -> None:
         processes = family(self.pid)
         if sys.platform != "win32":
@@ -157,6 +160,7 @@ class _Program:
         for process in processes:
             with contextlib.suppress(psutil.Error):
                 process.kill()
+        self._launch.clear()
 
     def end(self) -> None:
         self.kill()

@@ -16,7 +16,7 @@ from lmcourse.exercises.students import VARIABLE
 from lmcourse.exercises.verdicts import Unanswered, WrongAnswer
 from lmcourse.exercises.work import Plain, to_plain
 from lmcourse.grading import outputs, wire
-from lmcourse.grading.limits import MEGABYTE, Ungradable
+from lmcourse.grading.limits import MEGABYTE, Limits, Ungradable
 from lmcourse.grading.process import Died, Process
 from lmcourse.grading.runner import Runner
 from lmcourse.grading.wire import Files, Message
@@ -45,7 +45,7 @@ class Session:
     """
 
     def __init__(self, runner: Runner, files: Files, questions: int) -> None:
-        self._runner, self._files, self._limits = runner, files, runner.limits
+        self._runner, self._files = runner, files
         self._restarts = questions + _SPARE_RESTARTS
         self._process: Process | None = None
         self._history: list[Ran] = []
@@ -53,6 +53,10 @@ class Session:
         self.outputs = outputs.Outputs()
         self.stops: list[str] = []  # what was stopped during calls, for the instructor
         self.logins: list[Plain] = []  # each answer to the question whose data these are
+
+    @property
+    def _limits(self) -> Limits:
+        return self._runner.limits  # a runner with a deadline tightens them
 
     def close(self) -> None:
         if self._process:

@@ -26,9 +26,14 @@ class Watch:
     """Looks at `pid` and all below it. When a limit is passed, sets `cause` and calls `kill`."""
 
     def __init__(
-        self, pid: int, folder: Path, disk_bytes: int, limits: Limits, kill: Callable[[], None]
+        self,
+        pid: int,
+        written: Callable[[], list[Path]],
+        disk_bytes: int,
+        limits: Limits,
+        kill: Callable[[], None],
     ) -> None:
-        self._pid, self._folder, self._disk_bytes = pid, folder, disk_bytes
+        self._pid, self._written, self._disk_bytes = pid, written, disk_bytes
         self._limits, self._kill = limits, kill
         self.cause = ""
         self._lock = threading.Lock()
@@ -76,7 +81,7 @@ class Watch:
             return "processes"
         if memory > allowed_memory and _unshared_memory(processes) > allowed_memory:
             return "memory"
-        if _size(self._folder) > self._disk_bytes:
+        if sum(map(_size, self._written())) > self._disk_bytes:
             return "disk"
         if self.charged > self._allowed:
             return "time"
@@ -112,9 +117,10 @@ def _unshared_memory(processes: list[psutil.Process]) -> int:
     return total
 
 
-def _size(folder: Path) -> int:
+def _size(path: Path) -> int:
     total = 0
-    for parent, _, names in os.walk(folder):
+    is_folder = path.is_dir() and not path.is_symlink()
+    for parent, _, names in os.walk(path) if is_folder else [("", [], [str(path)])]:
         for name in names:
             with contextlib.suppress(OSError):
                 total += Path(parent, name).lstat().st_size
