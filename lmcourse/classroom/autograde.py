@@ -2,22 +2,19 @@
 
 import contextlib
 import functools
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lmcourse.classroom import workers
+from lmcourse.classroom import fingerprints, workers
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.filing import file_result
 from lmcourse.classroom.ledger import Entry, Ledger, back_up
 from lmcourse.classroom.logins import login_doubts
 from lmcourse.classroom.marks import Marks
-from lmcourse.classroom.paper import digest, prepare
+from lmcourse.classroom.paper import prepare
 from lmcourse.classroom.record import Record, grading_lock, read_record
 from lmcourse.exercises.students import Student
-
-_LARGEST_HASHED = 64 * 2**20  # a larger file is known by its size and time
 
 
 @dataclass(frozen=True)
@@ -55,32 +52,22 @@ def grade(
     students = [student for student in course.students(assignment) if student not in excluded]
     if not students:
         raise CourseError(
-            f"Nobody has handed in {assignment}. Put each student's notebook in "
-            f"{course.folder('submitted', assignment, 'STUDENT')}, and grade again."
+            f"Nobody has handed in {assignment}. Run `lmcourse collect {assignment} ZIP`, or put "
+            f"each student's notebook in {course.folder('submitted', assignment, 'STUDENT')}."
         )
     backup = functools.cache(lambda: back_up(course))
     with grading_lock(course), course.gradebook() as gradebook:
         paper, notes = prepare(course, assignment, before_change=backup)
         ledger = Ledger(course, gradebook, assignment)
-        lateness = [
-            ledger.due,
-            course.config.LateSubmissionPlugin,
-            course.config.AssignLatePenalties,
-        ]
-        common = digest([paper.fingerprint(), lateness, sandbox])
-        outcomes, fingerprints = {}, {}
+        rules = fingerprints.of_rules(course, paper, ledger.due, sandbox)
+        outcomes, digests = {}, {}
         folders = {student: course.folder("submitted", assignment, student) for student in students}
         for student in students:
             entry, record = ledger.entry(student), read_record(course, assignment, student)
             extension = entry.submission.extension if entry else None
-            fingerprints[student] = digest([common, extension, _contents(folders[student])])
+            digests[student] = fingerprints.of_work(rules, extension, folders[student])
             graded = course.folder("autograded", assignment, student)
-            if (
-                not force
-                and entry
-                and record
-                and _stands(record, entry, fingerprints[student], graded)
-            ):
+            if not force and entry and record and _stands(record, entry, digests[student], graded):
                 outcomes[student] = Outcome(student, ledger.marks(entry), record)
                 del folders[student]
 
@@ -92,7 +79,7 @@ def grade(
                     before = ledger.marks(entry).earned
                     backup()
                 record = file_result(
-                    course, assignment, student, paper, ledger, result, fingerprints[student]
+                    course, assignment, student, paper, ledger, result, digests[student]
                 )
                 entry = ledger.entry(student) if record.status == "graded" else None
                 marks = ledger.marks(entry) if entry else None
@@ -111,18 +98,3 @@ def _stands(record: Record, entry: Entry, fingerprint: str, graded: Path) -> boo
     """Whether nothing has changed, and nobody has undone what the last run filed."""
     is_current = record.status == "graded" and record.fingerprint == fingerprint
     return is_current and record.scores == entry.automatic and any(graded.glob("*.ipynb"))
-
-
-def _contents(folder: Path) -> list[object]:
-    contents: list[object] = []
-    for parent, folders, names in os.walk(folder):
-        folders.sort()
-        for path in (Path(parent, name) for name in sorted(names)):
-            contents.append(path.relative_to(folder).as_posix())
-            with contextlib.suppress(OSError):  # grading will report it
-                status = path.lstat()
-                if path.is_symlink() or not path.is_file() or status.st_size > _LARGEST_HASHED:
-                    contents.append([status.st_size, status.st_mtime_ns])
-                else:
-                    contents.append(digest(path.read_bytes()))
-    return contents

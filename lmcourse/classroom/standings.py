@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 from nbgrader.api import Base
 
-from lmcourse.classroom.autograde import _contents
+from lmcourse.classroom import fingerprints
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.lateness import Lateness, how_to_settle, lateness
-from lmcourse.classroom.paper import digest, prepare
+from lmcourse.classroom.paper import prepare
 from lmcourse.classroom.people import Person, read_roster
 from lmcourse.classroom.receipts import owner, read_receipts
 from lmcourse.classroom.record import read_record
@@ -123,13 +123,12 @@ class _Book:
                 self.penalties[student] += penalty or 0
             due = next((row.duedate for row in rows(task, task.c.duedate)), None)
 
-        self.papers: list[str] = []  # as `grade` fingerprints it; none if the source has changed
+        self.rules: list[str] = []  # with the sandbox and without; none if the source has changed
         try:
             paper, _ = prepare(course, assignment, before_change=_refuse_change)
         except CourseError:
             return
-        rules = [due, course.config.LateSubmissionPlugin, course.config.AssignLatePenalties]
-        self.papers = [digest([paper.fingerprint(), rules, sandbox]) for sandbox in (True, False)]
+        self.rules = [fingerprints.of_rules(course, paper, due, on) for on in (True, False)]
         for name, key in paper.keys.items():  # points may have changed since the release
             self.points |= {f"{name.removesuffix('.ipynb')}/{x}": p for x, p in key.points.items()}
 
@@ -150,11 +149,10 @@ def _fault(course: Course, assignment: str, student: str, book: _Book) -> tuple[
     notebooks = list(graded.glob("*.ipynb"))
     if not notebooks or student not in book.extensions or (record and record.status != "graded"):
         return "ungraded", f"It is not graded yet. {again}"
-    if not book.papers:
+    if not book.rules:
         return "changed", f"The assignment has changed since grading. {again}"
     if record and record.fingerprint:
-        work = [book.extensions[student], _contents(submitted)]
-        now = [digest([paper, *work]) for paper in book.papers]
+        now = (fingerprints.of_work(x, book.extensions[student], submitted) for x in book.rules)
         automatic = {place: grade.auto_score for place, grade in grades.items()}
         is_current = record.fingerprint in now and record.scores == automatic
     else:  # nbgrader started the grading, and left only its files' times to go by
