@@ -6,6 +6,7 @@ Each command imports what it needs, so that `--help` does not wait for nbgrader.
 from __future__ import annotations
 
 import contextlib
+import os
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -72,17 +73,46 @@ def check(
     ] = None,
 ) -> None:
     """Rerun a notebook from a clean state; say what passes, and why the rest does not."""
+    from lmcourse.exercises.journal import Journal
     from lmcourse.study import check as checking
     from lmcourse.study.checked import CheckError, describe
 
+    journal = Journal(notebook.parent)
     with _reporting(CheckError):
         if solution is not None:
-            return _say(checking.solution(notebook, solution))
-        checked = checking.check(notebook)
+            _say(checking.solution(notebook, solution, journal))
+        else:
+            checked = checking.check(notebook)
+            journal.record(checked.name, checked.outcomes, may_undo=True)
+    if notice := journal.notice():
+        _say(notice, stderr=True)
+    if solution is not None:
+        return
     _say("\n".join(describe(checked, min(_console().width, 100))))
     if checked.has_keys and any(answer.status != "right" for answer in checked.answers):
         _say("To see a solution or model answer, add `--solution NAME`.")
     raise typer.Exit(0 if checked.is_clean else 1)
+
+
+@app.command()
+def progress(
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="Your workspace, if you are not in it.")
+    ] = None,
+) -> None:
+    """Say what is done, which ideas are weak, and what to do next."""
+    from lmcourse.exercises.journal import find_workspace
+    from lmcourse.study.progress import Progress
+
+    places = [folder] if folder else [Path(), Path("lmcourse-workspace")]
+    workspace = next(filter(None, map(find_workspace, places)), None)
+    if workspace is None:
+        _say(f"Error: {places[0].resolve()} is not in a workspace.", stderr=True)
+        _say("Run `lmcourse progress DIR` with yours, or `lmcourse start` for one.", stderr=True)
+        raise typer.Exit(1)
+    standing = Progress(workspace)
+    _say(repr(standing), stderr=bool(standing.trouble))
+    raise typer.Exit(1 if standing.trouble else 0)
 
 
 @app.command()
@@ -131,8 +161,16 @@ def new(name: Annotated[str, typer.Argument(help="Letters, digits, - and _.")]) 
 @app.command()
 def release(assignment: Assignment) -> None:
     """Prove the assignment, then write the students' version, with no solution or hidden test."""
+    from lmcourse.classroom.exchange import find_exchange
+
     with _course() as course:
+        exchange = find_exchange(course)
         _release(course, assignment)
+        if exchange:
+            exchange.hand_out(assignment)
+            _say("It is in their Assignment List. Those who fetched it before keep their copy.")
+            _say(f"Next: when it is due, run `lmcourse collect {assignment}`.")
+            return
     _say(
         "Next: hand it out (`lmcourse kit FILE.zip` packs all that students need). When it is due,"
     )
@@ -142,7 +180,10 @@ def release(assignment: Assignment) -> None:
 @app.command()
 def collect(
     assignment: Assignment,
-    download: Annotated[Path, typer.Argument(metavar="ZIP", help="Or the folder it unpacks to.")],
+    download: Annotated[
+        Path | None,
+        typer.Argument(metavar="[ZIP]", help="Or its folder. Leave it out to use the exchange."),
+    ] = None,
     worksheet: Annotated[
         Path | None, typer.Option(help="Moodle's grading worksheet, downloaded with the zip.")
     ] = None,
@@ -193,6 +234,11 @@ def mark(
 
     with _course() as course:
         notebook = write_notebook(course, assignment)
+        if "JUPYTERHUB_USER" in os.environ and notebook.is_relative_to(Path.home()):
+            # A second JupyterLab would be out of the browser's reach.
+            _say(f"Choose File > Open from Path, and give {notebook.relative_to(Path.home())}")
+            _say(f"Next: mark there, and then run `lmcourse feedback {assignment}`.")
+            return
         _say("Opening JupyterLab. There, press Shift+Enter. To stop it, press Ctrl+C twice here.")
         _say(f"Next: when nothing is left to mark, run `lmcourse feedback {assignment}`.")
         open_lab(notebook.parent, notebook.name, options or [])
@@ -245,6 +291,29 @@ def kit(path: Annotated[Path, typer.Argument(metavar="FILE.zip")]) -> None:
 
 
 @app.command()
+def gradescope(
+    assignment: Assignment,
+    path: Annotated[Path, typer.Argument(metavar="FILE.zip")],
+    minutes: Annotated[
+        int, typer.Option(min=5, max=40, help="The autograder's timeout, as set in Gradescope.")
+    ] = 10,
+) -> None:
+    """Build a Gradescope autograder, which withholds the marks until you publish them."""
+    from lmcourse.classroom.gradescope import write_autograder
+
+    with _course() as course:
+        bundle = write_autograder(course, assignment, path, minutes)
+    for note in bundle.notes:
+        _say(note)
+    _say(f"{path} holds the key and the solutions to {assignment}: keep it from students.")
+    _say("Next: upload it to a programming assignment in Gradescope, with these settings.")
+    _say(f"  Autograder points: {bundle.automatic:g}")
+    _say(f"  Timeout: at least {minutes} minutes")
+    _say(f"  Memory: at least {bundle.memory_mb} MB")
+    _list([f"{x} ({y:g})" for x, y in bundle.manual.items()], "  Manual grading, with points")
+
+
+@app.command()
 def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("lmcourse-demo")) -> None:
     """Take a made-up class from its Canvas download to Canvas's gradebook."""
     from lmcourse.classroom import demo as made_up
@@ -289,14 +358,29 @@ def _roster(course: Course, path: Path) -> None:
 
 
 def _collect(
-    course: Course, assignment: str, path: Path, worksheet: Path | None = None, force: bool = False
+    course: Course,
+    assignment: str,
+    path: Path | None,
+    worksheet: Path | None = None,
+    force: bool = False,
 ) -> None:
     from lmcourse.classroom.collect import collect
+    from lmcourse.classroom.course import CourseError
+    from lmcourse.classroom.exchange import find_exchange
     from lmcourse.classroom.lateness import unsettled
 
-    got = collect(course, assignment, path, worksheet, force)
+    if path:
+        got = collect(course, assignment, path, worksheet, force)
+    elif not worksheet and (exchange := find_exchange(course)):
+        got, path = exchange.collect(assignment, force), exchange.folder
+    else:
+        raise CourseError(
+            f"Give the LMS's download, as in `lmcourse collect {assignment} submissions.zip`. "
+            "On a JupyterHub, set `exchange` in course.toml instead."
+        )
     changes = ", ".join(f"{n} {change}" for change, n in Counter(got.changes.values()).items())
-    fates = ", ".join(f"{n} {fate}" for fate, n in got.files.items())
+    changes = changes or "nothing to collect"
+    fates = ", ".join(f"{n} {fate}" for fate, n in got.files.items()) or "none collected"
     _say(f"{path.name} ({got.lms}) has work from {_count(len(got.changes), 'student')}: {changes}.")
     _say(f"{_count(got.files.total(), 'file')}: {fates}.")
     replaced = [student for student, change in got.changes.items() if change == "replaced"]
@@ -423,18 +507,24 @@ def _marks(outcome: Outcome) -> str:
 
 
 def _feedback(course: Course, assignment: str) -> dict[str, list[Path]]:
+    from lmcourse.classroom.exchange import find_exchange
     from lmcourse.classroom.feedback import write_feedback
     from lmcourse.classroom.receipts import pack_feedback
     from lmcourse.classroom.standings import standings
 
     everyone = standings(course, assignment)
     pages = write_feedback(course, assignment, everyone)
-    packed = pack_feedback(course, assignment, pages)
     place = _shown(course.folder("feedback", assignment, "STUDENT"))
     _say(f"Feedback for {_count(sum(map(bool, pages.values())), 'student')} is in {place}.")
-    _say(f"It is packed in {_shown(packed.path)}. {packed.instructions}")
-    if packed.by_hand:
-        _say(f"Not from the LMS, so send these yourself: {', '.join(packed.by_hand)}.")
+    exchange = find_exchange(course)
+    if posted := exchange.hand_back(assignment, pages) if exchange else []:
+        _say(f"{_count(len(posted), 'student')} can fetch it in the Assignment List.")
+    if rest := {x: own for x, own in pages.items() if own and x not in posted}:
+        packed = pack_feedback(course, assignment, rest)
+        which = f"That of {', '.join(rest)}" if posted else "It"
+        _say(f"{which} is packed in {_shown(packed.path)}. {packed.instructions}")
+        if packed.by_hand:
+            _say(f"Not from the LMS, so send these yourself: {', '.join(packed.by_hand)}.")
     if unmarked := sum(standing.status == "unmarked" for standing in everyone):
         _say(f"No total yet on {_count(unmarked, 'page')}: run `lmcourse mark {assignment}`.")
     for standing in everyone:

@@ -50,7 +50,8 @@ def lateness(
     due = terms.extensions.get(student, terms.due)
     time = terms.handed_in.get(student) or _stamped(folder, settings.zone)
     if not time and receipt and receipt.time and settings.timezone:
-        time = datetime.datetime.fromisoformat(receipt.time).replace(tzinfo=settings.zone)
+        time = datetime.datetime.fromisoformat(receipt.time)
+        time = time.astimezone(settings.zone) if time.tzinfo else time.replace(tzinfo=settings.zone)
     is_flagged = bool(receipt and receipt.is_late)
     days: int | None = None
     if not due:

@@ -25,7 +25,7 @@ class Receipt:
     lms: str
     key: str  # whose it is, as the download says
     reply: str  # what the LMS wants before the name of a feedback file
-    time: str = ""  # on the LMS's clock, which names no zone
+    time: str = ""  # on the LMS's clock, which names no zone; the exchange's is in UTC
     is_late: bool | None = None  # the LMS's flag, if it has one
     uploads: list[int] = field(default_factory=list)  # Canvas's ids of the files
     collected: str = ""  # in UTC

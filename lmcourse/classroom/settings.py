@@ -53,6 +53,7 @@ class Settings(_Section):
 
     format: Literal[1]
     timezone: str | None = None
+    exchange: str | None = None
     late: Late = Late()
     assignments: dict[str, Terms] = {}
 
