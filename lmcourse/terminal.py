@@ -1,0 +1,32 @@
+"""Printing for the `lmcourse` command."""
+
+from pathlib import Path
+
+from rich.console import Console
+
+
+def console(stderr: bool = False) -> Console:
+    # Names and paths are the user's text: `[bold]` and `:smile:` must print as they are.
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def say(text: str, stderr: bool = False) -> None:
+    console(stderr).print(text, soft_wrap=True)
+
+
+def say_list(names: list[str], title: str) -> None:
+    if names:
+        say(printable(f"{title}: {', '.join(names)}."))
+
+
+def shown(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """A student's name or file must not steer the terminal."""
+    return "".join(x if x.isprintable() else " " for x in text)
