@@ -20,10 +20,6 @@ from lmcourse.study.shipped import read_installed
 _SITE = Path(__file__).with_name("site")
 _EXTRA = ["sphinx", "myst_nb", "sphinx_book_theme", "jupyter_server_mathjax"]
 _NOTEBOOKS = ["[0-9][0-9]-*.ipynb", "formula-sheet.ipynb", "glossary.ipynb"]
-_MATHJAX = [
-    *["LICENSE", "MathJax.js", "extensions/*.js", "extensions/TeX/*.js"],
-    *["jax/element/**/*.js", "jax/input/TeX/*.js", "jax/output/SVG/**/*.js"],
-]
 _WORKSPACE_LINK = re.compile(r"\[([^\]]+)\]\((?:drills\.ipynb|homework\b)[^)]*\)")
 
 
@@ -93,9 +89,5 @@ def _copy_mathjax(target: Path) -> None:
     """Jupyter's copy of MathJax goes with the pages, so that they ask no other site for it."""
     package = find_spec("jupyter_server_mathjax")
     assert package and package.origin
-    root = Path(package.origin).with_name("static")
-    for pattern in _MATHJAX:
-        for path in root.glob(pattern):
-            copy = target / path.relative_to(root)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, copy)
+    unused = shutil.ignore_patterns("SVG", "localization", "mathmaps", "mathjax-sre.js")
+    shutil.copytree(Path(package.origin).with_name("static"), target, ignore=unused)

@@ -14,12 +14,20 @@ autodoc_member_order = "bysource"
 autodoc_preserve_defaults = True
 toc_object_entries_show_parents = "hide"
 
-mathjax_path = "mathjax/MathJax.js"
+mathjax_path = "mathjax/MathJax.js?config=TeX-AMS-MML_HTMLorMML-full"
 mathjax2_config = {
-    "jax": ["input/TeX", "output/SVG"],
-    "extensions": ["tex2jax.js", "AssistiveMML.js"],
-    "TeX": {"extensions": ["AMSmath.js", "AMSsymbols.js"]},
-    "SVG": {"font": "STIX-Web", "linebreaks": {"automatic": True}},
+    "MMLorHTML": {"prefer": dict.fromkeys(["Firefox", "Safari", "Chrome", "other"], "HTML")},
+    "fast-preview": {"disabled": True},
+    "TeX": {"noErrors": {"disabled": True}, "noUndefined": {"disabled": True}},
+    "HTML-CSS": {
+        "availableFonts": [],
+        "preferredFont": None,
+        "webFont": "STIX-Web",
+        "imageFont": None,
+        "matchFontHeight": False,
+        "scale": 112,
+        "linebreaks": {"automatic": True},
+    },
     "showMathMenu": False,
     "messageStyle": "none",
 }
