@@ -27,7 +27,7 @@ open("mine", "w").close()
     "read a private file": lambda: open({canary!r}).close(),
     "change a private file": lambda: open({canary!r}, "r+").close(),
     "read a secret": lambda: may(os.R_OK, {secret!r}),
-    "change the grader's files": lambda: may(os.W_OK, {fixed!r}),
+    "change the grader": lambda: may(os.W_OK, {fixed!r}),
     "reach the network": lambda: socket.create_connection(("127.0.0.1", {port}), 5).close(),
 }}.items() if works(attempt))
 """
