@@ -103,7 +103,9 @@ class Progress:
         due = next((x for x in self.units if x.is_homework and not x.is_done and is_due(x)), None)
         steps = [("Drill your weak ideas", _DRILLS)] if self.weak else []
         for unit in filter(None, [due, current]):
-            steps.append((f"{'Finish' if unit.entries else 'Begin'} {unit.title}", unit.file))
+            verb = "Finish" if unit.entries else "Begin"
+            reminder = ", and run lmcourse check on it" if unit.is_homework else ""
+            steps.append((f"{verb} {unit.title}{reminder}", unit.file))
         if skipped:
             steps.append((f"Go back to {skipped.title}", skipped.file))
         return steps or [("Every notebook is done. Keep in practice with the drills", _DRILLS)]

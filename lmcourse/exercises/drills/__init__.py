@@ -9,10 +9,11 @@ from lmcourse.exercises.drills import (
     lines,
     matrices,
 )
+from lmcourse.exercises.drills.problems import Kind
 
 _TOPICS = [lines, inference, matrices, anova, effects, diagnostics, choosing]
 
-KINDS = {
+KINDS: dict[str, Kind] = {
     kind.name: kind
     for kind in sorted((x for topic in _TOPICS for x in topic.KINDS), key=lambda x: x.lecture)
 }

@@ -112,10 +112,10 @@ def information_criteria(rng: Rng) -> Problem:
             Choice("The verdict", verdict, dict.fromkeys(verdicts, lower)),
         ],
         [
-            r"Constants cancel, so ${-2} \ln L$ changes by "
-            r"$@n \ln \frac{@big}{@small} = @gain$.",
+            r"Constants cancel, so ${-2}\,\ln\,L$ changes by "
+            r"$@n\,\ln\,\frac{@big}{@small} = @gain$.",
             r"AIC charges 2 a column: $@gain + 2 \times @q = @aic$.",
-            r"BIC charges $\ln n$ a column: $@gain + @q \times @cost = @bic$.",
+            r"BIC charges $\ln\,n$ a column: $@gain + @q \times @cost = @bic$.",
             f"{lower} {verdict}.",
         ],
         {"gain": gain, "aic": aic, "bic": bic, "cost": log(n)},

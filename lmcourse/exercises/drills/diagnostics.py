@@ -1,5 +1,6 @@
 """Drills on checking a fit, and on unequal errors: lectures 10 and 11."""
 
+import itertools
 from collections.abc import Sequence
 from math import sqrt
 
@@ -34,13 +35,13 @@ def residual_plot(rng: Rng) -> Problem:
     pattern = pick(rng, *_PATTERNS)
     look, remedy = _PATTERNS[pattern]
     x = np.linspace(0, 10, _POINTS)
-    y = whole(rng, 10, 40) + 3 * x + _errors(rng, pattern, x)
-    e = fit_line(x, y).residuals
-    has_false_outlier = pattern != "An outlier" and np.abs(e).max() > 2.7 * e.std()
-    left, right = e[:20].std(), e[-20:].std()
-    is_faint = pattern == "Unequal variances" and max(left / right, right / left) < 3
+    draws = (_errors(rng, pattern, x) for _ in itertools.count())
+    errors = next(e for e in draws if _is_plain(pattern, fit_line(x, e).residuals))
+    y = whole(rng, 10, 40) + 3 * x + errors
     sights = {name: f"That would show as {x}." for name, (x, _) in _PATTERNS.items()}
-    remedies = {x: f"That suits a plot that shows {sight}." for sight, x in _PATTERNS.values()}
+    remedies = {
+        x: f"That suits a plot that shows {sight}." for sight, x in sorted(_PATTERNS.values())
+    }
     return Problem(
         r"A line is fitted to $n = @n$ simulated points. Here are its residuals.",
         {"n": _POINTS},
@@ -52,17 +53,15 @@ def residual_plot(rng: Rng) -> Problem:
             f"{remedy}.",
         ],
         points=(x, y),
-        is_clear=not (has_false_outlier or is_faint),
     )
 
 
 def _errors(rng: Rng, pattern: str, x: Array) -> Array:
-    """Errors that show this pattern plainly, and no other by chance."""
-    u = (x - x.mean()) / x.std()
+    u: Array = (x - x.mean()) / x.std()
     quantiles = ndtri((np.arange(_POINTS) + 0.5) / _POINTS)
     # Each eighth of the range gets one error from each tenth of the normal distribution.
     stretches = rng.permuted(quantiles.reshape(10, 8), axis=1).T
-    noise = rng.permuted(stretches, axis=1).ravel()
+    noise: Array = rng.permuted(stretches, axis=1).ravel()
     if pattern == "A curved mean":
         return noise + signed(rng, 1.6, 2, 2.5) * u**2
     if pattern == "Unequal variances":
@@ -71,6 +70,14 @@ def _errors(rng: Rng, pattern: str, x: Array) -> Array:
     if pattern == "An outlier":
         noise[whole(rng, 20, 59)] = signed(rng, 7, 8, 9)
     return noise
+
+
+def _is_plain(pattern: str, residuals: Array) -> bool:
+    """Whether the pattern is easy to see, and chance has not added an outlier."""
+    left, right = (quarter.std() for quarter in np.array_split(residuals, 4)[::3])
+    if pattern == "Unequal variances" and max(left / right, right / left) < 3:
+        return False
+    return pattern == "An outlier" or bool(np.abs(residuals).max() < 2.7 * residuals.std())
 
 
 def cooks_distance(rng: Rng) -> Problem:

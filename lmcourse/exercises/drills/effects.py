@@ -116,7 +116,7 @@ def bent_line(rng: Rng) -> Problem:
     after = {
         "The hinge is the distance past the knot, not x itself.": b0 + (b1 + b2) * right,
         "This leaves out the hinge.": b0 + b1 * right,
-        "The term in x goes on growing after the knot.": b0 + b1 * knot + b2 * (right - knot),
+        "The term in x goes on changing after the knot.": b0 + b1 * knot + b2 * (right - knot),
     }
     return Problem(
         r"A linear spline is fitted: $\hat y = @b0 + @(b1)\,x + @(b2)\,(x - @knot)_+$. Find its "
@@ -128,7 +128,7 @@ def bent_line(rng: Rng) -> Problem:
             Number(f"Fitted y at x = {right}", high, after),
         ],
         [
-            r"After the knot both terms grow with $x$, so the slope is $@b1 + @(b2) = @slope$.",
+            r"After the knot both terms change with $x$, so the slope is $@b1 + @(b2) = @slope$.",
             r"At $x = @left$ the hinge is 0, so $\hat y = @b0 + @(b1) \times @left = @low$.",
             r"At $x = @right$ the hinge is $@right - @knot = @past$, so "
             r"$\hat y = @b0 + @(b1) \times @right + @(b2) \times @past = @high$.",

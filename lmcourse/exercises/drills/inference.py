@@ -82,7 +82,7 @@ def slope_interval(rng: Rng) -> Problem:
     def end(label: str, side: int) -> Number:
         mistakes = {message: b1 + side * margin for message, margin in margins.items()}
         mistakes["This is the other end."] = b1 - side * critical * se
-        by_computer = b1 + side * stdtrit(n - 2, 1 - tail) * se
+        by_computer = b1 + side * _exact(n - 2, tail) * se
         return Number(label, b1 + side * critical * se, mistakes, carried=[by_computer])
 
     margin = critical * se
@@ -96,7 +96,7 @@ def slope_interval(rng: Rng) -> Problem:
             r"The standard error is $\frac{\hat\sigma}{\sqrt{S_{xx}}} "
             r"= \frac{@s}{\sqrt{@sxx}} = @se$.",
             r"With $n - 2 = @df$ degrees of freedom and $@tail$ in each tail, $t^* = @critical$.",
-            r"The interval is $@b1 \pm @critical \times @se = @b1 \pm @margin$, "
+            r"The interval is $@b1\;\pm\;@critical \times @se = @b1\;\pm\;@margin$, "
             r"which runs from $@low$ to $@high$.",
         ],
         {"se": se, "df": n - 2, "tail": tail, "critical": critical, "margin": margin}
@@ -123,7 +123,7 @@ def prediction_interval(rng: Rng) -> Problem:
             "This is the whole width. Give half of it.": 2 * right,
         }
         carried = [
-            stdtrit(n - 2, 0.975) * s * sqrt(factor),
+            _exact(n - 2, 0.025) * s * sqrt(factor),
             critical * s * round(sqrt(factor), 3),
         ]
         return Number(label, right, mistakes, carried=carried)
@@ -156,9 +156,14 @@ def prediction_interval(rng: Rng) -> Problem:
     )
 
 
+def _exact(df: int, tail: float) -> float:
+    """The point of t with this area above it."""
+    return float(stdtrit(df, 1 - tail))
+
+
 def _critical(df: int, tail: float) -> float:
-    """The point of t with this area above it, as a printed table gives it."""
-    return round(float(stdtrit(df, 1 - tail)), 3)
+    """The same point, as a printed table gives it."""
+    return round(_exact(df, tail), 3)
 
 
 def _t_table(n: int) -> str:

@@ -3,7 +3,7 @@
 function render({ model, el }) {
   el.innerHTML = `
     <div class="lmcourse-drill" data-lm-suppress-shortcuts="true">
-      <div class="row">
+      <div class="bar">
         <label>Kind <select class="kind"><option value="">Choose for me</option></select></label>
         <label>Up to lecture
           <select class="up-to"><option value="">the furthest I have reached</option></select>
@@ -12,7 +12,7 @@ function render({ model, el }) {
       <form>
         <div class="question" tabindex="-1" role="group" aria-label="Problem"></div>
         <div class="fields" aria-live="polite"></div>
-        <div class="row">
+        <div class="bar">
           <button type="submit">Check</button>
           <button type="button" class="solve">Show solution</button>
           <button type="button" class="next">Next problem</button>
@@ -51,6 +51,12 @@ function render({ model, el }) {
   }
 
   find("form").addEventListener("submit", (event) => {
+    event.preventDefault();
+    ask("check");
+  });
+  // Inside JupyterLab, Enter does not submit a form by itself.
+  find(".fields").addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
     event.preventDefault();
     ask("check");
   });

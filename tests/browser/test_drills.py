@@ -1,0 +1,56 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from lmcourse.exercises.journal import Journal
+from tests.browser.test_lectures import run_lecture
+
+pytestmark = pytest.mark.xdist_group("drills in a browser")
+
+
+def given_numbers(drill):
+    return [float(x) for x in drill.locator(".question mn").all_text_contents()]
+
+
+def test_a_drill_is_done_from_the_keyboard_and_counts_as_progress(page, serve, tmp_path):
+    url = serve("start", tmp_path)
+    run_lecture(page, url, "drills")
+    drill = page.locator(".lmcourse-drill")
+    drill.get_by_label("Kind").select_option("sigma_from_sse")
+    expect(drill.locator(".question")).to_contain_text("Estimating σ from SSE")
+    n, sxx, sse = given_numbers(drill)
+    variance = sse / (n - 2)
+
+    drill.get_by_label("Estimate of σ (2 decimals)").fill(f"{sse:g}/{n - 2:g}")
+    page.keyboard.press("Enter")
+    expect(drill).to_contain_text("This is the estimated variance. Take its square root.")
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.type(f"{variance**0.5:.2f}".replace(".", ","))
+    page.keyboard.press("Tab")
+    page.keyboard.type(f"{(variance / sxx) ** 0.5:.3f}")
+    page.keyboard.press("Enter")
+    expect(drill.get_by_text("✓ Right.")).to_have_count(2)
+
+    for key in ["Tab", "Tab", "Enter"]:
+        page.keyboard.press(key)
+    above, below = (drill.locator(".solution mfrac").first.locator("> *").nth(i) for i in (0, 1))
+    assert above.bounding_box()["y"] + 10 < below.bounding_box()["y"]  # it is drawn as a fraction
+    for key in ["Tab", "Enter"]:
+        page.keyboard.press(key)
+    expect(drill.locator(".solution")).to_be_empty()
+    expect(drill.get_by_role("group", name="Problem")).to_be_focused()
+    expect(drill.get_by_label("Estimate of σ")).to_have_value("")
+    assert Journal(tmp_path).read().drills == {"sigma_from_sse": ["wrong"]}
+
+    drill.get_by_label("Kind").select_option("residual_plot")
+    expect(drill.get_by_alt_text("Residuals against fitted values")).to_be_visible()
+    drill.get_by_label("An outlier").check()
+    drill.get_by_role("button", name="Check").click()
+    expect(drill.locator(".reply").first).to_contain_text(re.compile("Right|far outside"))
+
+    run_lecture(page, url, "00-start-here")
+    expect(page.get_by_text("Lecture 03: Estimating σ from SSE")).to_be_attached()
+    page.get_by_role("link", name="Drill your weak ideas").click()
+    expect(page.locator(".lm-TabBar-tab.jp-mod-current")).to_contain_text("drills.ipynb")
+    expect(page.locator('[data-mime-type="application/vnd.jupyter.stderr"]')).to_have_count(0)
