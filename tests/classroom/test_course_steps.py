@@ -10,6 +10,7 @@ from lmcourse.classroom.autograde import grade
 from lmcourse.classroom.course import Course, CourseError, create
 from lmcourse.classroom.demo import demo_course, fill_in
 from lmcourse.classroom.feedback import write_feedback
+from lmcourse.classroom.marking import save_mark
 from lmcourse.classroom.marks import Marks
 from lmcourse.classroom.release import release
 
@@ -119,6 +120,8 @@ def test_feedback_and_marks_through_a_regrade(course):
         gradebook.db.commit()
     path = hand_in(course, "a", x="x = 42", why="Because.")
     assert grade(course, "quiz").outcomes[0].marks == Marks(earned=4.5, out_of=5, waiting=0)
+    assert "3 points are not marked yet" in feedback()  # the answer changed after it was marked
+    save_mark(course, "quiz", "a", "why", 2.5, "Nearly.")
     assert "4.5 out of 5" in feedback()
     assert "Nearly." in feedback()
 

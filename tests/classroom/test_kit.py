@@ -13,7 +13,6 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from nbgrader.converters import GenerateAssignment
 
 from lmcourse.classroom.course import Course, CourseError, create, read_notebook
 from lmcourse.classroom.demo import fill_in, reference_answers
@@ -33,8 +32,10 @@ def released(tmp_path_factory):
     folder = tmp_path_factory.mktemp("released")
     create(folder)
     course = Course(folder)
-    course.config.GenerateAssignment.no_database = True  # making one takes seconds
-    course.convert(GenerateAssignment, assignment_id="hw01")
+    (folder / "release/hw01").mkdir(parents=True)
+    source = course.notebooks("source", "hw01")["hw01.ipynb"]
+    # What `release` writes, without the seconds that proving it and a gradebook take.
+    nbformat.write(students_version(source), folder / "release/hw01/hw01.ipynb")
     return folder
 
 
