@@ -17,10 +17,12 @@ dependencies:
   - nh3>=0.3
   - numpy>=2.0
   - pandas>=3.0
+  - psutil>=5.9
   - pydantic>=2.7
   - rich>=13.7
   - scipy>=1.13
   - typer>=0.16
+  - python-tzdata
   - pip
   - pip:
       - --editable .[book,slides]

@@ -308,12 +308,13 @@ def gradescope(
 
 
 @app.command()
-def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("lmcourse-demo")) -> None:
+def demo(folder: Annotated[Path | None, typer.Argument(metavar="[DIR]")] = None) -> None:
     """Take a made-up class from its Canvas download to Canvas's gradebook."""
     from lmcourse.classroom import demo as made_up
     from lmcourse.classroom.course import CourseError
 
     with _reporting(CourseError):
+        folder = folder or made_up.unused_folder()
         course = made_up.demo_course(folder)
         name = course.assignments()[0]
         say(f"A course with a made-up class is in {folder}. These commands run there.")

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from lmcourse.classroom import demo
+from lmcourse.classroom.course import CourseError
 from lmcourse.cli import app
 
 
@@ -78,3 +80,11 @@ def test_demo_takes_a_made_up_class_from_canvas_and_back():
     assert "This is σ̂², in grams squared" in page
     for secret in ["HIDDEN", "mistakes=", "q.value", "Rubric", "Model answer"]:
         assert secret not in page
+
+
+def test_the_demo_never_returns_to_a_folder_that_it_used():
+    first = demo.unused_folder()
+    demo.demo_course(first)
+    assert (first.name, demo.unused_folder().name) == ("lmcourse-demo", "lmcourse-demo-2")
+    with pytest.raises(CourseError, match="not empty"):
+        demo.demo_course(first)

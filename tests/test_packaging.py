@@ -35,5 +35,6 @@ def test_the_wheel_carries_the_materials_and_works_outside_the_checkout(tmp_path
 def test_the_conda_environment_has_every_dependency_at_the_same_bound():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     environment = (ROOT / "environment.yml").read_text(encoding="utf-8")
-    listed = re.findall(r"^  - (\S+)$", environment.replace("-base", ""), re.MULTILINE)
+    pip_names = environment.replace("matplotlib-base", "matplotlib").replace("python-tz", "tz")
+    listed = re.findall(r"^  - (\S+)$", pip_names, re.MULTILINE)
     assert set(project["dependencies"]) <= set(listed)

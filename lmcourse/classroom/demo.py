@@ -2,6 +2,7 @@
 
 import copy
 import io
+import itertools
 import zipfile
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -42,9 +43,15 @@ excused = ["excused"]
 """
 
 
+def unused_folder() -> Path:
+    """lmcourse-demo or, if that is taken, lmcourse-demo-2 and so on."""
+    names = itertools.chain(["lmcourse-demo"], (f"lmcourse-demo-{n}" for n in itertools.count(2)))
+    return next(folder for folder in map(Path, names) if not folder.exists())
+
+
 def demo_course(folder: Path) -> Course:
-    """A course for the demo. Any other folder in use is refused: it may hold real work."""
-    if folder.exists() and any(folder.iterdir()) and not (folder / _LABEL).exists():
+    """A new course. The demo grades with no sandbox, so it must meet no work but its own."""
+    if folder.exists() and any(folder.iterdir()):
         raise CourseError(
             f"{folder} is not empty. Give the demo a new folder: `lmcourse demo DIR`."
         )
