@@ -23,9 +23,6 @@ from lmcourse.grading.versions import students_version
 
 pytestmark = pytest.mark.xdist_group("kit")
 
-# The homework asks for what the lecture has just built in full.
-TAUGHT = {("least_squares_answer", "02-least-squares.ipynb")}
-
 
 @pytest.fixture(scope="module")
 def released(tmp_path_factory):
@@ -82,8 +79,7 @@ def test_a_kit_holds_no_solution_key_or_rubric_of_any_homework(course, tmp_path)
                 hidden = {line for line in hidden if len(line) > 20 and "###" not in line}
                 regions += bool(hidden)
                 for name, found in present.items():
-                    if len(hidden & found) > max(1, len(hidden) / 2):
-                        assert (grade_id(full), Path(name).name) in TAUGHT
+                    assert len(hidden & found) <= max(1, len(hidden) / 2), (grade_id(full), name)
     assert regions > 20
 
 

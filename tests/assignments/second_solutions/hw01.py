@@ -8,8 +8,8 @@ broken_assumption = " b "
 why_flatter = "(c)"
 
 
-def least_squares(x, y):
-    return list(np.linalg.solve([[len(x), sum(x)], [sum(x), x @ x]], [sum(y), x @ y]))
+def line_from_totals(n, sx, sy, sxx, sxy):
+    return [top / (n * sxx - sx * sx) for top in (sy * sxx - sx * sxy, n * sxy - sx * sy)]
 
 
 def error_variance(x, y, intercept, slope):
