@@ -51,6 +51,8 @@ def to_plain(value: Any) -> Plain:
         return [to_plain(item) for item in value]
     if isinstance(value, np.ndarray):
         return to_plain(value.tolist())
+    if isinstance(value, pd.DataFrame) and 1 in value.shape:  # as `predict` gives its answers
+        return to_plain(value.to_numpy().ravel())
     if isinstance(value, pd.Series | pd.DataFrame | pd.Index | pd.api.extensions.ExtensionArray):
         return to_plain(np.asarray(value))
     raise WrongAnswer(

@@ -118,3 +118,10 @@ def test_from_scratch_allows_linear_algebra_and_a_students_own_names():
 
     work = Namespace({"slope": lambda x, y: ols(np.vander(x, 2), y)[0]})
     assert slope_question().judge(work).status == "right"
+
+
+def test_a_data_frame_of_one_row_or_column_is_a_list_but_an_array_is_not():
+    q = Question("pair")
+    q.value((1, 2), {})
+    answers = [pd.DataFrame([[1, 2]]), pd.DataFrame([1, 2]), np.array([[1], [2]])]
+    assert [q.judge(Namespace({"pair": a})).status for a in answers] == ["right", "right", "wrong"]
