@@ -105,7 +105,7 @@ def _why_no_keys(notebook: NotebookNode) -> str:
         return "This is a class's homework: your instructor has the hidden checks and solutions."
     if "self_study" in shipped.stamp(notebook):
         return (
-            "This copy is of another version of the homework than is installed. "
+            "The installed homework is a different version from this copy. "
             "`lmcourse start` puts a fresh copy beside it."
         )
     return "It did not come from `lmcourse start`, so the installed answers may not fit it."
