@@ -71,7 +71,7 @@ def write_autograder(course: Course, assignment: str, path: Path, minutes: int =
     wheel, library = library_wheel({})
     draft = path.with_name(f"{path.name}.unfinished")
     with zipfile.ZipFile(draft, "w") as archive:
-        for name, content in [*texts.items(), (wheel, library)]:
+        for name, content in [*((x, y.encode()) for x, y in texts.items()), (wheel, library)]:
             entry = zipfile.ZipInfo(name)
             entry.create_system = 3  # Unix, or unzip would ignore the mode of a zip from Windows
             entry.external_attr = (stat.S_IFREG | (0o755 if name in _SCRIPTS else 0o644)) << 16
