@@ -18,7 +18,7 @@ from markupsafe import Markup, escape
 from nbconvert.filters.ansi import strip_ansi
 from nbconvert.filters.markdown_mistune import MarkdownWithMath
 
-from lmcourse.classroom.maths import mathml
+from lmcourse.exercises.maths import mathml
 
 _PROSE = (
     "p br hr div span center b strong i em u s del sub sup small code pre blockquote ul ol li dl "

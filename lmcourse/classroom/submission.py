@@ -65,8 +65,8 @@ def _grade(folder: Path, paper: Paper, runner: Runner) -> Result:
             continue
         repaired = repair(found[name].notebook, release)
         notebooks[name] = repaired.notebook
-        for note in found[name].notes:
-            (result.doubts if "Check " in note else result.repairs).append(note)
+        result.repairs += found[name].notes
+        result.doubts += found[name].doubts + found[name].unread
         result.repairs += [where + text for text in repaired.repairs]
         result.doubts += [where + text for text in repaired.doubts]
 
@@ -129,8 +129,8 @@ def _score(name: str, notebook: NotebookNode, result: Result) -> None:
 
 
 def _score_missing(name: str, found: dict[str, Found], key: Key, result: Result) -> None:
-    for note in (note for other in found.values() for note in other.notes):
-        if "not read" in note:  # that may be it, so a zero would be a guess
-            raise Unreadable(f"{name} was not found. {note} Ask for it again.")
+    if unread := [note for other in found.values() for note in other.unread]:
+        # It may be among those files, so a zero would be a guess.
+        raise Unreadable(f"{name} was not found. {unread[0]} Ask for it again.")
     result.scores |= {f"{name.removesuffix('.ipynb')}/{cell}": 0 for cell in key.points}
     result.doubts.append(f"{name} was not handed in, and scores 0.")

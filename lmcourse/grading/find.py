@@ -4,7 +4,7 @@ import json
 import os
 import stat
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -45,7 +45,9 @@ class Found:
 
     path: Path
     notebook: NotebookNode
-    notes: list[str]
+    notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)  # for a person to look at
+    unread: list[str] = field(default_factory=list)  # likewise: files that may hold work
 
 
 def read(path: Path) -> NotebookNode:
@@ -89,7 +91,7 @@ def find(folder: Path, releases: Mapping[str, NotebookNode]) -> dict[str, Found]
             foreign[path] = _BadFile(path, cause, "Ask for the right notebook.")
             continue
         partial = f"Only part of {best} is in {path.name}. Check that it is this assignment."
-        versions[best].append(Found(path, notebook, [partial] if fits[best] <= 0.5 else []))
+        versions[best].append(Found(path, notebook, doubts=[partial] if fits[best] <= 0.5 else []))
 
     broken = {
         path: error
@@ -107,7 +109,7 @@ def find(folder: Path, releases: Mapping[str, NotebookNode]) -> dict[str, Found]
             foreign[chosen.path] = _BadFile(chosen.path, "has no answers in it")
             continue
         if unread := refused if is_blank else broken:
-            chosen.notes.append(f"Check for work that was not read: {_describe(folder, unread)}.")
+            chosen.unread.append(f"Check for work that was not read: {_describe(folder, unread)}.")
         found[name] = chosen
     if found:
         return found
@@ -218,6 +220,7 @@ def _choose(folder: Path, name: str, candidates: list[Found], release: NotebookN
         chosen.notes.append(f"Took {shown[chosen.path].as_posix()} as {name}.")
     for other in others:
         pairs = list(zip(work[other.path], work[chosen.path], strict=True))
+        report = chosen.notes
         if not any(work[other.path]):
             why = "which has no answers."
         elif all(theirs == ours for theirs, ours in pairs):
@@ -228,7 +231,8 @@ def _choose(folder: Path, name: str, candidates: list[Found], release: NotebookN
             why = "which is an automatic backup."
         else:
             why = "which has different answers. Check which one the student meant."
-        chosen.notes.append(
+            report = chosen.doubts
+        report.append(
             f"Took {shown[chosen.path].as_posix()}, not {shown[other.path].as_posix()}, {why}"
         )
     return chosen

@@ -61,7 +61,7 @@ def test_rival_copies_are_pointed_out(tmp_path):
     _, rival = assignment("plain")
     get(rival, "count").source = "count = 4"
     found = find(hand_in(tmp_path, {"ps1.ipynb": SOLVED, "b.ipynb": rival}), RELEASES)["ps1.ipynb"]
-    assert "b.ipynb, which has different answers" in found.notes[0]
+    assert "b.ipynb, which has different answers" in found.doubts[0]
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_what_cannot_be_read_is_named(tmp_path, content, cause, beside):
 
 def test_a_blank_beside_an_export_is_pointed_out(tmp_path):
     found = find(hand_in(tmp_path, {"ps1.ipynb": RELEASE, "ps1.pdf": b"%PDF"}), RELEASES)
-    assert "ps1.pdf is a PDF" in found["ps1.ipynb"].notes[0]
+    assert "ps1.pdf is a PDF" in found["ps1.ipynb"].unread[0]
 
 
 def test_an_empty_folder_is_named(tmp_path):

@@ -7,9 +7,9 @@ from html import escape
 
 import matplotlib.pyplot as plt
 import numpy as np
-from latex2mathml.converter import convert
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
+from lmcourse.exercises import maths
 from lmcourse.exercises.drills.problems import Choice, Kind, Number, Problem
 from lmcourse.plots.display import compact_png, pixels
 from lmcourse.plots.style import BLUE, INK, figure
@@ -18,14 +18,11 @@ from lmcourse.stats.line import fit_line
 Typesetter = Callable[[str], str]
 
 _MATHS = re.compile(r"\$([^$]+)\$")
-_ACCENT = re.compile(r"<mover>(?=<mi>[^<]*</mi><mo)")
 
 
 def mathml(tex: str) -> str:
     """For the live widget, where JupyterLab does not typeset TeX. Browsers draw MathML."""
-    # Fractions keep their full size, and a hat sits close on its letter.
-    markup = convert(rf"\displaystyle {tex}").replace("&#x0005E;", "ˆ")
-    return _ACCENT.sub('<mover accent="true">', markup)
+    return maths.mathml(rf"\displaystyle {tex}")  # fractions keep their full size
 
 
 def mathjax(tex: str) -> str:
