@@ -16,6 +16,7 @@ toc_object_entries_show_parents = "hide"
 
 mathjax_path = "mathjax/MathJax.js?config=TeX-AMS-MML_HTMLorMML-full"
 mathjax2_config = {
+    "tex2jax": {"processClass": "math"},
     "MMLorHTML": {"prefer": dict.fromkeys(["Firefox", "Safari", "Chrome", "other"], "HTML")},
     "fast-preview": {"disabled": True},
     "TeX": {"noErrors": {"disabled": True}, "noUndefined": {"disabled": True}},
