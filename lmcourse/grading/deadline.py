@@ -82,7 +82,7 @@ class _OutOfTime(Process):
 
 class _NoWatch(Watch):
     def __init__(self) -> None:
-        pass
+        self.charged = 0.0
 
     def allow(self, seconds: float) -> None:
         pass

@@ -34,9 +34,13 @@ def test_the_deadline_stops_a_hang_and_keeps_earlier_marks(monkeypatch):
 
         monkeypatch.setattr(runner, "start", start_then_run_out)
         first = check("first", "assert True")
-        graded = run(runner, first, *question("f", SLEEPS), check("last", "assert True"))
-    assert earned(graded) == {"first": 2, "f": 0, "last": 0}
-    assert "time for the whole notebook" in verdicts(graded)["last"].message
+        bare = key("h")  # with no statement to run first, the judge asks at once
+        bare.source = bare.source.partition("\n")[2]
+        late = [*question("g", DOUBLES), bare, check("last", "assert True")]
+        graded = run(runner, first, *question("f", SLEEPS), *late)
+    assert earned(graded) == {"first": 2, "f": 0, "g": 0, "h": 0, "last": 0}
+    for name in ["g", "h", "last"]:
+        assert "time for the whole notebook" in verdicts(graded)[name].message
     assert runner.was_hurried
 
 
