@@ -18,6 +18,7 @@ import psutil
 from nbformat import from_dict
 
 from lmcourse.classroom import gradescope_results as results
+from lmcourse.classroom.logins import doubts_about
 from lmcourse.classroom.paper import Key, Paper
 from lmcourse.classroom.submission import Result, grade_submission
 from lmcourse.exercises.students import Student
@@ -27,7 +28,7 @@ from lmcourse.grading.confinement import SandboxError, View
 from lmcourse.grading.deadline import TimedRunner
 from lmcourse.grading.find import Unreadable, find
 from lmcourse.grading.limits import Limits
-from lmcourse.grading.login_cell import seed_of, set_login
+from lmcourse.grading.login_cell import set_login
 from lmcourse.grading.runner import Runner, libraries
 from lmcourse.grading.unprivileged import Unprivileged
 
@@ -129,15 +130,8 @@ def _login_doubts(home: Path, paper: Paper, logins: list[Student]) -> list[str]:
     except (OSError, ValueError, KeyError):
         users = []
     own = [str(user[kind]) for user in users for kind in ["email", "sid"] if user.get(kind)]
-    names = {Student(x, 0).name for name in own for x in [name, name.partition("@")[0]]}
-    seeds = {seed_of(release) for release in paper.releases.values()} - {None}
-    doubts = []
-    for login in logins:
-        if not login.name or (names and login.name not in names):
-            doubts.append(f"The login {login.name!r:.60} is not known as this student's.")
-        if seeds and login.course not in seeds:
-            doubts.append(f"The course seed is {login.course}, which is not the released one.")
-    return doubts
+    own += [name.partition("@")[0] for name in own]
+    return [x for login in logins for x in doubts_about(login, own, paper.releases.values())]
 
 
 def _write(home: Path, document: results.Entry) -> None:

@@ -1,7 +1,7 @@
 """Whether each student worked on their own data. A doubt here never changes a mark."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from nbformat import NotebookNode
 
@@ -33,7 +33,7 @@ def login_doubts(
     course: Course, releases: Iterable[NotebookNode], used: Mapping[str, Sequence[Student]]
 ) -> dict[str, list[str]]:
     """For each student, what is odd about the logins and seeds that they were marked on."""
-    seeds = {seed_of(release) for release in releases} - {None}
+    releases = list(releases)
     known = known_logins(course, used)
     users = defaultdict(set)
     for student, logins in used.items():
@@ -42,18 +42,26 @@ def login_doubts(
 
     doubts = {}
     for student, logins in used.items():
-        own, found = {Student(login, 0).name for login in known[student]}, []
+        found = []
         for login in logins:
-            if not login.name:
-                found.append("The login is blank, so the data are not this student's own.")
-            elif own and login.name not in own:
-                found.append(f"The login {login.name!r:.60} is not known as this student's.")
+            found += doubts_about(login, known[student], releases)
             if login.name and (others := sorted(users[login.name] - {student})):
                 found.append(f"The login {login.name!r:.60} was also used by {_some(others)}.")
-            if seeds and login.course not in seeds:
-                found.append(f"The course seed is {login.course}, which is not the released one.")
         doubts[student] = list(dict.fromkeys(found))
     return doubts
+
+
+def doubts_about(
+    login: Student, own: Sequence[str], releases: Iterable[NotebookNode]
+) -> Iterator[str]:
+    """What is odd about one login, for a student who is known by the names in `own`."""
+    if not login.name:
+        yield "The login is blank, so the data are not this student's own."
+    elif own and login.name not in {Student(name, 0).name for name in own}:
+        yield f"The login {login.name!r:.60} is not known as this student's."
+    seeds = {seed_of(release) for release in releases} - {None}
+    if seeds and login.course not in seeds:
+        yield f"The course seed is {login.course}, which is not the released one."
 
 
 def _some(names: list[str]) -> str:

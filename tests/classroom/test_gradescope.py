@@ -84,11 +84,14 @@ def image(bundle):
     libraries = Path(sysconfig.get_path("purelib"))
     pythons = [Path(sys.executable), Path("/usr/bin", libraries.parent.name)]
     python = next((x for x in pythons if x.exists() and is_open_to_all(x)), None)
-    if not python or not is_open_to_all(libraries):
-        pytest.skip("Other users cannot read this Python or its libraries.")
+    if not python:
+        pytest.skip("Other users cannot read this Python, and the system has none of its version.")
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         root.chmod(0o755)
+        if not is_open_to_all(libraries):
+            unused = shutil.ignore_patterns("lmcourse", "playwright", "statsmodels", "tests")
+            libraries = shutil.copytree(libraries, root / "libraries", ignore=unused)
         env = root / "opt/lmcourse/env"
         subprocess.run([python.resolve(), "-m", "venv", "--without-pip", env], check=True)
         (packages,) = env.glob("lib/*/site-packages")
