@@ -42,7 +42,7 @@ def login_doubts(
 
     doubts = {}
     for student, logins in used.items():
-        found = []
+        found: list[str] = []
         for login in logins:
             found += doubts_about(login, known[student], releases)
             if login.name and (others := sorted(users[login.name] - {student})):
