@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from lmcourse.cli import demo, exam, instructor, learner, term
+from lmcourse.cli import course, demo, exam, instructor, learner, term
 from lmcourse.terminal import print_in_utf8
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 
 app.add_typer(learner.app)
+app.add_typer(course.app)
 app.add_typer(instructor.app)
 app.add_typer(exam.app)
 app.add_typer(term.app)

@@ -12,7 +12,7 @@ import typer
 
 from lmcourse.cli import printing
 from lmcourse.cli.errors import reporting
-from lmcourse.terminal import count, say, say_list, shown
+from lmcourse.terminal import say, say_list
 
 if TYPE_CHECKING:
     from lmcourse.classroom.course import Course
@@ -20,22 +20,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Assignment = Annotated[str, typer.Argument(help="The assignment's name, such as hw01.")]
-
-
-@app.command()
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
-    """Make a standard nbgrader course with the assignments, never overwriting a file."""
-    from lmcourse.classroom.course import Course, CourseError
-    from lmcourse.classroom.opening import opened
-    from lmcourse.classroom.release.authoring import create
-    from lmcourse.classroom.results.status import next_step
-
-    with reporting(CourseError):
-        added = create(folder)
-        say(f"The course is in {folder.resolve()} ({count(len(added), 'new file')}).")
-        course = opened(Course(folder), say)
-        say(f"Assignments: {', '.join(course.assignments())}.")
-        say(f"Next: in that folder, {next_step(course)}")
 
 
 @app.command()
@@ -52,15 +36,6 @@ def roster(path: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
     """Read the class from the LMS's gradebook export, or from a plain list."""
     with as_step(keeps_copy=True) as course:
         printing.run_roster(course, path)
-
-
-@app.command()
-def new(name: Annotated[str, typer.Argument(help="Letters, digits, - and _.")]) -> None:
-    """Add a working assignment to edit, with one question of each kind."""
-    from lmcourse.classroom.release.authoring import new_assignment
-
-    with as_step(name) as course:
-        say(f"Made {shown(new_assignment(course, name))}. To edit it, run `jupyter lab` here.")
 
 
 @app.command()
@@ -207,16 +182,6 @@ def export(
     """Write the final scores. Work with no final score is left empty and listed."""
     with as_step(assignment, keeps_copy=True) as course:
         printing.run_export(course, assignment, out, into, column)
-
-
-@app.command()
-def kit(path: Annotated[Path, typer.Argument(metavar="FILE.zip")]) -> None:
-    """Pack the lectures, the released homework and the library for students, with no solution."""
-    from lmcourse.classroom.release.kit import write_kit
-
-    with as_step() as course:
-        say(f"{path} holds the lectures, the library and {', '.join(write_kit(course, path))}.")
-        say("Hand it out. Students unpack it and run `python start.py`, as its README says.")
 
 
 @app.command()

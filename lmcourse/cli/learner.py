@@ -89,14 +89,3 @@ def progress(
     standing = Progress(workspace)
     say(repr(standing), stderr=bool(standing.trouble))
     raise typer.Exit(1 if standing.trouble else 0)
-
-
-@app.command()
-def book(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
-    """Build the lectures and the reference as a searchable site that needs no internet."""
-    from lmcourse.study.publish.book import build
-    from lmcourse.study.publish.folder import BookError
-
-    with reporting(BookError), console().status("Building the book"):
-        first_page = build(folder)
-    say(f"Open {first_page.resolve()}, or copy its folder to any web server.")

@@ -1,8 +1,12 @@
-"""A notebook's exercises and quiz. The keys are in `lectures/` and `refreshers/`, out of sight."""
+"""A notebook's exercises and quiz. The keys are in the course's `keys/`, out of sight."""
 
-import importlib
+import contextlib
+import runpy
 import sys
+from pathlib import Path
+from typing import Any
 
+from lmcourse import materials
 from lmcourse.exercises.journal import Journal, lecture_source
 from lmcourse.exercises.questions import Question
 from lmcourse.exercises.quizzes import Quiz
@@ -22,13 +26,14 @@ class Practice:
     'refresher-probability'
     """
 
-    def __init__(self, lecture: int | None = None, *, refresher: str | None = None) -> None:
+    def __init__(
+        self, lecture: int | None = None, *, refresher: str | None = None, beside: Path = Path()
+    ) -> None:
+        """An instructor's keys are `beside` the notebook. A student's are installed."""
         if lecture is not None and refresher is None:
             self.source = lecture_source(lecture)  # what its answers are filed under
-            keys = f"lectures.{self.source}"
         elif lecture is None and refresher in REFRESHERS:
             self.source = f"refresher-{refresher}"
-            keys = f"refreshers.{refresher.replace('-', '_')}"
         else:
             raise ValueError(
                 "Give either a lecture, as in `Practice(lecture=2)`, or a refresher, as in "
@@ -36,17 +41,23 @@ class Practice:
             )
         self.lecture = lecture
         self._journal = Journal()
-        self._keys = importlib.import_module(f"lmcourse.exercises.{keys}")
+        self._folder = keys_folder(beside)
+        path = self._folder / materials.KEYS / f"{self.source.replace('-', '_')}.py"
+        if not path.is_file() and lecture not in materials.lectures_in(self._folder):
+            raise ValueError(f"This course has no {self.source}. Check the number in `Practice`.")
+        keys = read_keys(path) if path.is_file() else {}
+        self._exercises = {declare.__name__: declare for declare in keys.get("EXERCISES", [])}
+        self._quiz = keys.get("QUIZ", [])
 
     @property
     def exercises(self) -> list[str]:
         """The names of the answers that this notebook asks for."""
-        return [declare.__name__ for declare in self._keys.EXERCISES]
+        return list(self._exercises)
 
     @property
     def quiz_names(self) -> list[str]:
         """The names under which the quiz's questions are recorded."""
-        return [item.name for item in self._keys.QUIZ]
+        return [item.name for item in self._quiz]
 
     def question(self, name: str) -> Question:
         """The checks on the answer called `name`."""
@@ -57,7 +68,8 @@ class Practice:
                 f"Give one of these names, in quotes: {', '.join(self.exercises)}."
             )
         declared = Question(name)
-        getattr(self._keys, name)(declared)
+        with contextlib.chdir(self._folder):
+            self._exercises[name](declared)
         return declared
 
     def check(self, name: str) -> Verdict:
@@ -69,10 +81,22 @@ class Practice:
 
     def quiz(self) -> Quiz:
         """The notebook's quiz."""
-        return Quiz(self._keys.QUIZ, self._record)
+        return Quiz(self._quiz, self._record)
 
     def _record(self, name: str, verdict: Verdict) -> str:
         """Note an answer, and give whatever the learner must be told about the progress file."""
         if verdict.status != "unanswered":
             self._journal.record(self.source, {name: verdict.status})
         return self._journal.notice()
+
+
+def keys_folder(beside: Path = Path()) -> Path:
+    """The folder of lectures whose keys serve a notebook in this one."""
+    has_own = any((beside / materials.KEYS).glob("lecture[0-9][0-9].py"))
+    return beside.resolve() if has_own else materials.NOTEBOOKS
+
+
+def read_keys(path: Path) -> dict[str, Any]:
+    """Run a file of keys among the lectures, so that it finds their data files by name."""
+    with contextlib.chdir(path.parents[1]):
+        return runpy.run_path(str(path))

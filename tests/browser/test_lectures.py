@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from lmcourse.exercises.lectures.lecture02 import QUIZ
+from lmcourse.exercises import Practice
 from tests.browser.lab import drag
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("lectures in a browser")]
@@ -47,7 +47,7 @@ def test_least_squares_is_live(page, url):
     expect(output.get_by_role("status")).to_contain_text("slope 0.11")
     assert picture.screenshot() != before
 
-    question = QUIZ[0]
+    question = Practice(2).quiz().items[0]
     page.get_by_role("radio", name=question.right, exact=True).check()
     expect(page.get_by_role("status").filter(has_text="✓")).to_contain_text(
         question.options[question.right]

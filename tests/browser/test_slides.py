@@ -4,7 +4,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from lmcourse.exercises.lectures.lecture02 import QUIZ
+from lmcourse.exercises import Practice
 from lmcourse.materials import NOTEBOOKS
 from tests.browser.lab import command, cut_off, go_to, open_notebook, present, visit
 
@@ -112,7 +112,7 @@ def test_a_lecture_is_live_and_follows_the_keys(lab):
         lab.wait_for_function(is_there, arg=shown[here + step])
 
     go_to_cell_with("practice.quiz()")
-    first = slide.locator(".lmcourse-live").get_by_text(QUIZ[0].prompt)
+    first = slide.locator(".lmcourse-live").get_by_text(Practice(2).quiz().items[0].prompt)
     expect(first).to_be_visible()
     slide.get_by_role("button", name="2", exact=True).click()
     expect(first).to_be_hidden()

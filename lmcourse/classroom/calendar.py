@@ -1,0 +1,1 @@
+"""The weeks of a term, and times that are given by week and day."""

@@ -1,0 +1,1 @@
+"""What a course teaches, and which of it the students may have today."""
