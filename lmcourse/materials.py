@@ -1,6 +1,7 @@
 """Where the lectures and assignments are: inside an installed wheel, or beside the package."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ _ROOT = _PACKAGE / "_materials" if (_PACKAGE / "_materials").is_dir() else _PACK
 NOTEBOOKS = _ROOT / "notebooks"
 ASSIGNMENTS = _ROOT / "assignments"
 LIBRARY_GUIDE = _ROOT / "docs" / "library.md"
+LECTURE_NAMES = "[0-9][0-9]-*.ipynb"
 KEYS = "keys"  # the folder, beside the lectures, with their exercises' checks and their quizzes
 ABOUT = "course.json"  # in a class kit: its label, and the order of its lectures
 
@@ -32,7 +34,35 @@ def lectures() -> dict[int, Path]:
 
 def lectures_in(folder: Path) -> dict[int, Path]:
     """The lectures in a folder, in the order of their numbers."""
-    return {int(path.name[:2]): path for path in sorted(folder.glob("[0-9][0-9]-*.ipynb"))}
+    return {int(path.name[:2]): path for path in sorted(folder.glob(LECTURE_NAMES))}
+
+
+def keys_of(notebook: str) -> str:
+    """Where the keys of a lecture or a refresher are, from the folder that it is in.
+
+    >>> keys_of("02-least-squares.ipynb"), keys_of("refresher-numpy-pandas.ipynb")
+    ('keys/lecture02.py', 'keys/refresher_numpy_pandas.py')
+    """
+    stem = f"lecture{notebook[:2]}" if notebook[:2].isdigit() else Path(notebook).stem
+    return f"{KEYS}/{stem.replace('-', '_')}.py"
+
+
+def title_of(notebook: Any, path: Path) -> str:
+    """A notebook's first heading without the lecture's number, or else the name of its file."""
+    texts = (cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    heading = re.search(r"(?m)^# +(?:\d\d · )?(.+)", "\n".join(texts))
+    return heading[1].strip() if heading else re.sub(r"^\d\d-", "", path.stem).replace("-", " ")
+
+
+def goes_with(text: str) -> list[int]:
+    """The lectures that a homework's first cell says it "goes with".
+
+    >>> goes_with("It goes with lectures 2 to 4."), goes_with("It goes with lectures 3, 5 and 17.")
+    ([2, 3, 4], [3, 5, 17])
+    """
+    listed = re.search(r"goes with lectures? (\d\d?(?:(?:,|,? and| to) \d\d?)*)", text)
+    spans = re.findall(r"(\d+)(?: to (\d+))?", listed[1] if listed else "")
+    return [x for first, last in spans for x in range(int(first), int(last or first) + 1)]
 
 
 def label() -> str | None:

@@ -1,4 +1,4 @@
-"""course.toml: due dates, the late policy, exceptions to it, groups, and the course grade."""
+"""course.toml: the calendar, due dates, the late policy and its exceptions, groups and grades."""
 
 import datetime
 import functools
@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from lmcourse.classroom.calendar import Calendar, InWeek, monday_of
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.gradebook import read_receipts, read_roster
 from lmcourse.classroom.gradebook.rows import owner
@@ -27,6 +28,10 @@ def _moment(value: object) -> datetime.datetime:
     if not isinstance(value, datetime.datetime) or not 1970 < value.year < 3000:
         raise ValueError("give a date and a time, without quotes, as in 2026-10-01 23:59:00")
     return value
+
+
+def _moment_or_week(value: object) -> object:
+    return value if isinstance(value, InWeek) else _moment(value)
 
 
 def _by_question(value: object) -> object:
@@ -60,6 +65,8 @@ class Category(_Section):
 class Terms(_Section):
     """The settings of one assignment."""
 
+    # A time in a week stays so only while the term has no start.
+    opens: Annotated[datetime.datetime | InWeek, BeforeValidator(_moment_or_week)] | None = None
     due: Moment | None = None
     last_day: Days | None = None
     entered_points: Annotated[dict[str, Points], BeforeValidator(_by_question)] = {}
@@ -82,9 +89,12 @@ class Settings(_Section):
     """As `read_settings` returns them, students go by their id, and every time has its zone."""
 
     format: Literal[1]
+    title: str = "Linear regression"
+    site: str | None = None
     timezone: str | None = None
     exchange: str | None = None
     dropped: list[str] = []
+    calendar: Calendar = Calendar()
     late: Late = Late()
     categories: dict[str, Category] = {}
     letters: dict[str, Percent] = {}
@@ -115,7 +125,8 @@ def read_settings(course: Course) -> Settings:
     if not path.exists():
         return Settings(format=1)
     try:
-        settings = Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        settings = Settings.model_validate(_with_dates(written))
     except UnicodeDecodeError as error:
         raise CourseError(f"{FILE} is not UTF-8 text. Save it again as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
@@ -137,12 +148,55 @@ def read_settings(course: Course) -> Settings:
         if name not in known:
             raise _mistake(f"assignments.{name}", _no_assignment(name, known))
         checked[name] = _check(course, roster, settings, name)
+    _check_calendar(settings.calendar)
     _check_course_grade(settings, known)
+    if settings.site is not None and not re.fullmatch(r"https?://[\w.:/~%-]+", settings.site):
+        raise _mistake("site", 'give its whole address, as in "https://example.edu/stats101".')
     if settings.late.slip_days and not settings.late.percent_per_day:
         remedy = "Set late.percent_per_day too: with 100, work that they do not cover scores 0."
         raise _mistake("late.slip_days", f"there is no penalty for them to save. {remedy}")
     dropped = [_student(course, roster, known, x, "dropped") for x in settings.dropped]
     return settings.model_copy(update={"assignments": checked, "dropped": dropped})
+
+
+def _with_dates(written: dict[str, Any]) -> dict[str, Any]:
+    """Turn each time like "week 3 Friday 23:59" into a date and a time."""
+    settings = Settings.model_validate({x: written[x] for x in written if x != "assignments"})
+    sections = written.get("assignments")
+    for name, terms in sections.items() if isinstance(sections, dict) else []:
+        for key in ["opens", "due"]:
+            if isinstance(terms, dict) and isinstance(terms.get(key), str):
+                terms[key] = _dated(settings, name, key, terms)
+    return written
+
+
+def _dated(settings: Settings, name: str, key: str, terms: dict[str, Any]) -> object:
+    if not (time := InWeek.read(terms[key])):
+        raise _mistake(
+            f"assignments.{name}.{key}",
+            "give a date and a time, without quotes, as in 2026-10-01 23:59:00, or a week of the "
+            'calendar, in quotes, as in "week 3 Friday 23:59".',
+        )
+    if settings.calendar.start:
+        return settings.calendar.when(time)
+    has_policy = settings.late.percent_per_day or settings.late.last_day is not None
+    if key == "due" and (has_policy or terms.keys() & {"last_day", "extensions", "handed_in"}):
+        cause = f"the lateness of {name} needs the first day of term, as in start = 2026-09-07."
+        raise _mistake("calendar.start", cause)
+    return time if key == "opens" else None
+
+
+def _check_calendar(calendar: Calendar) -> None:
+    for number, times in Counter(calendar.lectures).items():
+        if times > 1 or not 0 < number < 100:
+            raise _mistake(
+                "calendar.weeks",
+                f"list each lecture, from 1 to 99, once. For {number}, write a note in quotes, "
+                f'such as "Lecture {number}, continued".',
+            )
+    for day in calendar.breaks:
+        if not calendar.start or monday_of(day) <= monday_of(calendar.start):
+            raise _mistake("calendar.breaks", f"{day} must be in a week after calendar.start.")
 
 
 def _no_assignment(name: str, known: list[str]) -> str:
@@ -222,7 +276,13 @@ def _check(course: Course, roster: Roster, settings: Settings, assignment: str) 
         if times > 1:
             raise _mistake(f"{where}.groups", f"{member} is listed twice.")
     due = terms.due and _placed(terms.due, settings, f"{where}.due")
+    opens = terms.opens
+    if isinstance(opens, datetime.datetime):
+        opens = _placed(opens, settings, f"{where}.opens")
+        if due and opens >= due:
+            raise _mistake(f"{where}.opens", "it must come before the due date.")
     return Terms(
+        opens=opens,
         due=due,
         practice=terms.practice,
         last_day=terms.last_day,
@@ -265,7 +325,11 @@ def _explain(error: Any) -> CourseError:
         return _mistake(key, "this version of lmcourse reads files that begin with format = 1.")
     if error["type"] == "extra_forbidden":
         *above, wrong = error["loc"]
-        sections: dict[str, type[BaseModel]] = {"late": Late, "categories": Category}
+        sections: dict[str, type[BaseModel]] = {
+            "late": Late,
+            "categories": Category,
+            "calendar": Calendar,
+        }
         keys = (sections.get(above[0], Terms) if above else Settings).model_fields
         hint = did_you_mean(wrong, keys)
         if wrong in Settings.model_fields:

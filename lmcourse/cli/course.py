@@ -40,10 +40,11 @@ def new(name: Annotated[str, typer.Argument(help="Letters, digits, - and _.")]) 
 @app.command()
 def kit(path: Annotated[Path, typer.Argument(metavar="FILE.zip")]) -> None:
     """Pack the lectures, the released homework and the library for students, with no solution."""
+    from lmcourse.classroom.release.handout import handout
     from lmcourse.classroom.release.kit import write_kit
 
     with as_step() as course:
-        say(f"{path} holds the lectures, the library and {', '.join(write_kit(course, path))}.")
+        write_kit(handout(course), path)
         say("Hand it out. Students unpack it and run `python start.py`, as its README says.")
 
 

@@ -42,7 +42,7 @@ class Practice:
         self.lecture = lecture
         self._journal = Journal()
         self._folder = keys_folder(beside)
-        path = self._folder / materials.KEYS / f"{self.source.replace('-', '_')}.py"
+        path = self._folder / materials.keys_of(self.source)
         if not path.is_file() and lecture not in materials.lectures_in(self._folder):
             raise ValueError(f"This course has no {self.source}. Check the number in `Practice`.")
         keys = read_keys(path) if path.is_file() else {}

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.release.authoring import create
+from lmcourse.classroom.release.handout import handout
 from lmcourse.classroom.release.kit import write_kit
 from lmcourse.grading.notebook.cells import grade_id
 from lmcourse.grading.notebook.login_cell import set_login
@@ -37,7 +38,7 @@ def hub(tmp_path):
     for step in ["source", "release"]:  # a kit needs one homework, and hw01 is to come later
         (tmp_path / step / "warmup").mkdir(parents=True)
         nbformat.write(notebook(answer("x", "")), tmp_path / step / "warmup/warmup.ipynb")
-    write_kit(Course(tmp_path), tmp_path / "kit.zip")
+    write_kit(handout(Course(tmp_path)), tmp_path / "kit.zip")
     with running_hub(tmp_path / "kit.zip", ["ann", "bob"]) as hub:
         yield hub
 

@@ -16,11 +16,9 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import lmcourse
-from lmcourse import materials
-from lmcourse.classroom.course import Course, CourseError
-from lmcourse.classroom.release.leaks import leaks
+from lmcourse.classroom.course import CourseError
+from lmcourse.classroom.release.handout import Handout
 from lmcourse.files import files_in, write_whole
-from lmcourse.grading.notebook.login_cell import seed_of
 
 _HERE = Path(__file__).parent
 _FOLDER = "lmcourse-kit"
@@ -28,36 +26,26 @@ _FOLDER = "lmcourse-kit"
 _KEPT_BACK = ("_materials/", "classroom/release/templates/")
 
 
-def write_kit(course: Course, path: Path) -> list[str]:
-    """Write the kit, and return the assignments in it: all those that are released."""
+def write_kit(handout: Handout, path: Path) -> None:
     if path.suffix.lower() != ".zip":
         raise CourseError(f"A kit is a zip file. Give a name such as {path.stem or 'kit'}.zip.")
     if path.exists() and not _is_kit(path):
         raise CourseError(f"{path} is there already, and is not a kit. Give another name.")
-    released = list(filter(course.is_released, course.assignments()))
-    if not released:
-        first = next(iter(course.assignments()), "NAME")
-        raise CourseError(f"Nothing is released yet. Run `lmcourse release {first}` first.")
+    write_whole(path, kit_bytes(handout))
 
-    contents = _under("_materials/notebooks", _files(materials.NOTEBOOKS))
-    for assignment in released:
-        contents |= _under(
-            f"_materials/assignments/release/{assignment}", _release(course, assignment)
-        )
-    name, wheel = library_wheel(contents)
 
-    seeds = (seed_of(x) for y in released for x in course.notebooks("release", y).values())
-    label = f"lmcourse-{next(filter(None, seeds), 'class')}"
+def kit_bytes(handout: Handout) -> bytes:
+    name, wheel = library_wheel(_under("_materials", handout.materials))
     made = datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds")
     readme = (_HERE / "templates" / "kit.txt").read_text(encoding="utf-8")
+    homework = ", ".join(handout.assignments) or "none yet"
     kit = {
-        "README.txt": readme.format(label=label, homework=", ".join(released)).encode(),
+        "README.txt": readme.format(label=handout.label, homework=homework).encode(),
         "start.py": (_HERE / "kit_start.py").read_bytes(),
-        "kit.json": json.dumps({"course": label, "wheel": name, "made": made}).encode(),
+        "kit.json": json.dumps({"course": handout.label, "wheel": name, "made": made}).encode(),
         name: wheel,
     }
-    write_whole(path, _zipped(_under(_FOLDER, kit)))
-    return released
+    return _zipped(_under(_FOLDER, kit))
 
 
 def library_wheel(added: Mapping[str, bytes]) -> tuple[str, bytes]:
@@ -69,19 +57,6 @@ def library_wheel(added: Mapping[str, bytes]) -> tuple[str, bytes]:
 
 def _is_kit(path: Path) -> bool:
     return zipfile.is_zipfile(path) and zipfile.Path(path, f"{_FOLDER}/kit.json").exists()
-
-
-def _release(course: Course, assignment: str) -> dict[str, bytes]:
-    """The released files. They are checked again: someone may have added to the folder since."""
-    notebooks = course.notebooks("release", assignment)
-    files = _files(course.folder("release", assignment))
-    others = {name: content for name, content in files.items() if name not in notebooks}
-    if leak := next(leaks(notebooks, notebooks, others), None):
-        raise CourseError(
-            f"No kit was made, as the release of {assignment} may give answers away: {leak} "
-            f"Then run `lmcourse release {assignment}`."
-        )
-    return files
 
 
 def _wheel(files: Mapping[str, bytes]) -> tuple[str, bytes]:

@@ -11,20 +11,19 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from lmcourse import materials
 from lmcourse.classroom.course import Course, read_notebook
 from lmcourse.classroom.results.exam_questions import exam_questions
 from lmcourse.classroom.results.markers import Comparison, ItemUse, compare, item_uses
 from lmcourse.classroom.results.pages import template
 from lmcourse.classroom.results.standings import Standing, require_graded, standings
 from lmcourse.classroom.settings import read_settings
+from lmcourse.classroom.teaching.lectures import lecture_title
 from lmcourse.files import write_whole
 from lmcourse.grading.notebook.cells import grade_id, is_test
 from lmcourse.grading.notebook.names import parse
 from lmcourse.grading.notebook.sections import MarkedCell, questions
 
 _BINS = 10
-_TITLE = re.compile(r"# \d+ · (.+)")
 
 
 @dataclass(frozen=True)
@@ -163,7 +162,7 @@ def summarise(course: Course, assignment: str) -> Report:
         results=sorted(marked.values(), key=lambda result: result.share),
         waiting=[result for result in results.values() if result.mean is None],
         mistakes=sorted(mistakes, key=lambda mistake: -mistake.students),
-        lessons=_lessons(list(marked.values())),
+        lessons=_lessons(course, list(marked.values())),
         items=items,
         comparisons=comparisons,
         is_entered=is_entered,
@@ -215,7 +214,7 @@ def _messages(test: NotebookNode) -> set[str]:
     return {x.value for x in nodes if isinstance(x, ast.Constant) and isinstance(x.value, str)}
 
 
-def _lessons(results: list[QuestionSummary]) -> list[Lesson]:
+def _lessons(course: Course, results: list[QuestionSummary]) -> list[Lesson]:
     groups = defaultdict(list)
     for result in results:
         if result.question.lectures:
@@ -224,12 +223,7 @@ def _lessons(results: list[QuestionSummary]) -> list[Lesson]:
     for numbers, group in groups.items():
         points = sum(result.points for result in group)
         share = sum(result.mean or 0 for result in group) / points
-        lessons.append(Lesson(" and ".join(map(lecture_title, numbers)), share, points))
+        lessons.append(
+            Lesson(" and ".join(lecture_title(course, x) for x in numbers), share, points)
+        )
     return sorted(lessons, key=lambda lesson: lesson.share)
-
-
-def lecture_title(number: int) -> str:
-    for path in materials.NOTEBOOKS.glob(f"{number:02}-*.ipynb"):
-        if title := _TITLE.match(read_notebook(path).cells[0].source):
-            return f"lecture {number}, “{title[1]}”"
-    return f"lecture {number}"

@@ -10,7 +10,7 @@ from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.lms.sheet import as_csv, own_text
 from lmcourse.classroom.results.filling import two_decimals
 from lmcourse.classroom.results.pages import template
-from lmcourse.classroom.results.report import lecture_title
+from lmcourse.classroom.teaching.lectures import lecture_title
 from lmcourse.classroom.term.behind import Progress
 from lmcourse.classroom.term.grades import Grade, Term, counts
 from lmcourse.files import write_whole
@@ -74,7 +74,12 @@ def write_page(course: Course, term: Term, everyone: list[Progress], below: floa
         for number, share in own.lectures.items():
             shares[number].append(share)
     lectures = [
-        (lecture_title(x), statistics.fmean(own), sum(share < below for share in own), len(own))
+        (
+            lecture_title(course, x),
+            statistics.fmean(own),
+            sum(share < below for share in own),
+            len(own),
+        )
         for x, own in sorted(shares.items())
     ]
     letters = term.settings.letters

@@ -11,6 +11,7 @@ import pytest
 from typer.testing import CliRunner
 
 from lmcourse.classroom.exams import building
+from lmcourse.classroom.release.handout import handout
 from lmcourse.classroom.release.kit import write_kit
 from lmcourse.classroom.results.report import summarise
 from lmcourse.classroom.settings import read_settings
@@ -207,7 +208,7 @@ def test_the_guides_own_kind_is_asked_and_its_faults_are_named(quiz):
 
 def test_nothing_under_exams_reaches_a_kit_or_a_site(quiz, tmp_path):
     add_own_kind()
-    write_kit(quiz, tmp_path / "kit.zip")
+    write_kit(handout(quiz), tmp_path / "kit.zip")
     with zipfile.ZipFile(tmp_path / "kit.zip") as kit:
         given = [kit.read(x) for x in kit.namelist()]
         wheel = kit.read(next(x for x in kit.namelist() if x.endswith(".whl")))
@@ -224,7 +225,7 @@ def test_nothing_under_exams_reaches_a_kit_or_a_site(quiz, tmp_path):
 
 @pytest.mark.slow
 def test_a_mock_exam_is_made_from_a_kit_with_no_course(course, tmp_path):
-    write_kit(course, tmp_path / "kit.zip")
+    write_kit(handout(course), tmp_path / "kit.zip")
     shutil.unpack_archive(tmp_path / "kit.zip", tmp_path)
     shutil.unpack_archive(next(tmp_path.glob("*/*.whl")), tmp_path / "installed", "zip")
     (home := tmp_path / "home").mkdir()

@@ -17,6 +17,7 @@ import pytest
 from lmcourse.classroom.course import Course, CourseError, read_notebook
 from lmcourse.classroom.demo import fill_in, reference_answers
 from lmcourse.classroom.release.authoring import course_seed, create
+from lmcourse.classroom.release.handout import handout
 from lmcourse.classroom.release.kit import write_kit
 from lmcourse.grading.notebook.cells import grade_id, lines
 from lmcourse.grading.notebook.login_cell import seed_of, set_login
@@ -58,7 +59,7 @@ def text_of(name, content):
 
 
 def test_a_kit_holds_no_solution_key_or_rubric_of_any_homework(course, tmp_path):
-    write_kit(course, tmp_path / "kit.zip")
+    write_kit(handout(course), tmp_path / "kit.zip")
     files = {x: text_of(x, content) for x, content in unpacked((tmp_path / "kit.zip").read_bytes())}
     assert [x for x in files if "/assignments/" in x] == [
         "lmcourse/_materials/assignments/release/hw01/hw01.ipynb"
@@ -110,7 +111,7 @@ def test_a_student_does_hw01_from_a_kit_and_keeps_it_through_the_next(course, tm
         return done.stdout
 
     def hand_out():
-        write_kit(course, tmp_path / "kit.zip")
+        write_kit(handout(course), tmp_path / "kit.zip")
         shutil.unpack_archive(tmp_path / "kit.zip", downloads)
         return start("--version")  # JupyterLab says its version, and stops
 
@@ -132,6 +133,8 @@ def test_a_student_does_hw01_from_a_kit_and_keeps_it_through_the_next(course, tm
 
     shutil.copytree(course.folder("source", "hw01"), course.folder("source", "later"))
     shutil.copytree(course.folder("release", "hw01"), course.folder("release", "later"))
+    opens = 'format = 1\ntimezone = "UTC"\nassignments.later.opens = 2020-01-01 00:00:00'
+    (course.root / "course.toml").write_text(opens, encoding="utf-8")
     hand_out()
     assert (home / label / "homework/later/hw01.ipynb").is_file()
     assert [x.read_bytes() for x in path.parent.iterdir()] == [saved]
@@ -140,15 +143,12 @@ def test_a_student_does_hw01_from_a_kit_and_keeps_it_through_the_next(course, tm
 def test_a_source_that_was_copied_into_the_release_is_refused(course, tmp_path):
     shutil.copy(course.folder("source", "hw01") / "hw01.ipynb", course.folder("release", "hw01"))
     with pytest.raises(CourseError, match="may give answers away"):
-        write_kit(course, tmp_path / "kit.zip")
+        write_kit(handout(course), tmp_path / "kit.zip")
     assert not (tmp_path / "kit.zip").exists()
 
 
-def test_a_kit_replaces_no_other_file_and_needs_a_release(course, tmp_path):
+def test_a_kit_replaces_no_other_file(course, tmp_path):
     download = tmp_path / "submissions.zip"
     zipfile.ZipFile(download, "w").close()
     with pytest.raises(CourseError, match="is not a kit"):
-        write_kit(course, download)
-    shutil.rmtree(course.root / "release")
-    with pytest.raises(CourseError, match="lmcourse release hw01"):
-        write_kit(course, tmp_path / "kit.zip")
+        write_kit(handout(course), download)
