@@ -20,12 +20,12 @@ import nbformat
 from nbgrader.converters import GenerateAssignment
 
 from lmcourse.classroom import demo
+from lmcourse.classroom.adopt.create import create
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.grade import digests
 from lmcourse.classroom.grade.autograde import grade
 from lmcourse.classroom.gradebook import open_gradebook
 from lmcourse.classroom.mark.packets import write_packets
-from lmcourse.classroom.release.authoring import create
 from lmcourse.exercises.students import Student
 from lmcourse.files import write_whole
 from lmcourse.grading.notebook.login_cell import seed_of, set_login

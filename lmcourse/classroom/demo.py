@@ -10,11 +10,11 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from lmcourse.classroom.adopt.create import create
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.lms.sheet import as_csv
 from lmcourse.classroom.mark.marking import Answer, Given
 from lmcourse.classroom.mark.packets import Packet, marks_file
-from lmcourse.classroom.release.authoring import create
 from lmcourse.classroom.settings import FILE
 from lmcourse.exercises.keys import ChoiceKey, ValueKey
 from lmcourse.exercises.questions import questions_in

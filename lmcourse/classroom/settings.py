@@ -137,12 +137,11 @@ def read_settings(course: Course) -> Settings:
     except ValidationError as error:
         raise CourseError("\n".join(str(_explain(x)) for x in error.errors())) from error
 
-    if settings.timezone is not None and settings.timezone not in _zones():
-        hint = (
-            did_you_mean(settings.timezone, _zones(), 0.75)
-            or ' Name a city, as in "America/New_York".'
-        )
-        raise _mistake("timezone", f"{settings.timezone!r} is not a place's time zone.{hint}")
+    if settings.timezone is not None:
+        try:
+            check_zone(settings.timezone)
+        except CourseError as error:
+            raise _mistake("timezone", str(error)) from None
     roster, known, checked = read_roster(course), settings.names(course), {}
     for name in settings.assignments:
         if name not in known:
@@ -310,6 +309,13 @@ def _placed(time: datetime.datetime, settings: Settings, key: str) -> datetime.d
             f"Choose another time, or add the offset, as in {time.isoformat(' ')}.",
         )
     return time
+
+
+def check_zone(name: str) -> str:
+    if name not in _zones():
+        hint = did_you_mean(name, _zones(), 0.75) or ' Name a city, as in "America/New_York".'
+        raise CourseError(f"{name!r} is not a place's time zone.{hint}")
+    return name
 
 
 @functools.cache

@@ -71,7 +71,7 @@ def exam(
 
 @app.command()
 def mock(
-    lectures: Annotated[str, typer.Option(metavar="LIST", help="As in 4, 1-7 or 1-3,5.")] = "1-15",
+    lectures: Lectures = None,
     minutes: Minutes = None,
 ) -> None:
     """Make a mock exam with fresh numbers, and its solutions, in a new folder here."""
@@ -80,6 +80,8 @@ def mock(
     from lmcourse.classroom.exams.mock import write_mock
 
     with reporting(CourseError):
-        folder, plan = write_mock(Path(), read_lectures(lectures), minutes)
+        folder, plan = write_mock(
+            Path(), None if lectures is None else read_lectures(lectures), minutes
+        )
     say(f"Open or print {folder / 'paper.html'}, and give yourself {plan.minutes} minutes.")
     say(f"Then mark your work by {folder / 'solutions.html'}. Run this again for another exam.")

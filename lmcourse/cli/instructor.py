@@ -27,7 +27,14 @@ def status(
     assignment: Annotated[str | None, typer.Argument(help="Only this assignment.")] = None,
 ) -> None:
     """Show the state of each assignment, which scores are held and why, and the next step."""
+    from lmcourse.classroom.adopt.shipped import is_behind
+    from lmcourse.classroom.teaching.lectures import unmet_needs
+
     with in_course() as course:
+        for note in [] if assignment else unmet_needs(course):
+            say(note)
+        if not assignment and is_behind(course):
+            say("The shipped material may have changed. `lmcourse update --dry-run` shows how.")
         printing.run_status(course, assignment)
 
 
@@ -42,11 +49,14 @@ def roster(path: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
 def release(assignment: Assignment) -> None:
     """Prove the assignment, then write the students' version, with no solution or hidden test."""
     from lmcourse.classroom.collect.exchange import find_exchange
+    from lmcourse.classroom.teaching.opens import why_kept_back
 
     with as_step(assignment) as course:
         exchange = find_exchange(course)
         printing.run_release(course, assignment)
-        if exchange:
+        if reason := why_kept_back(course, assignment):
+            say(f"It goes into no kit, site or exchange yet: {reason}.")
+        elif exchange:
             exchange.hand_out(assignment)
             say("It is in their Assignment List. Those who fetched it before keep their copy.")
 

@@ -1,6 +1,7 @@
 """Run lectures and save their outputs: `python -m lmcourse.study.refresh [NOTEBOOK ...]`."""
 
 import re
+import shutil
 import sys
 import tempfile
 from importlib.metadata import version
@@ -22,9 +23,11 @@ _STAMPS = {
 }
 
 
-def run(notebook: NotebookNode, allow_errors: bool = False) -> None:
+def run(notebook: NotebookNode, allow_errors: bool = False, beside: Path | None = None) -> None:
     """Run a notebook in a new kernel, and leave it with outputs that need no kernel to show."""
     with tempfile.TemporaryDirectory() as folder:
+        if beside:  # a copy, so that a file which the notebook writes is thrown away
+            shutil.copytree(beside, folder, dirs_exist_ok=True)
         NotebookClient(
             notebook,
             allow_errors=allow_errors,
@@ -54,7 +57,7 @@ def _mask_the_clock(output: NotebookNode) -> None:
 def refresh(path: Path) -> None:
     """Replace the saved outputs of one notebook. If a cell fails, the file is left as it was."""
     notebook = nbformat.read(path, as_version=4)
-    run(notebook)
+    run(notebook, beside=path.parent)
     nbformat.write(notebook, path)
 
 

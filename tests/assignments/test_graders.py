@@ -7,9 +7,10 @@ import pytest
 from nbgrader.converters import Autograde
 
 from lmcourse import materials
+from lmcourse.classroom.adopt.create import create
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.demo import fill_in, reference_answers
-from lmcourse.classroom.release.authoring import course_seed, create
+from lmcourse.classroom.release.authoring import course_seed
 from lmcourse.classroom.release.release import release
 from lmcourse.grading.notebook.cells import grade_id, is_test, role
 from lmcourse.grading.notebook.login_cell import set_login, set_seed

@@ -8,10 +8,10 @@ from nbformat.v4 import new_code_cell, new_raw_cell
 from nbgrader.converters import GenerateAssignment
 from playwright.sync_api import expect
 
+from lmcourse.classroom.adopt.create import create
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.demo import fill_in
 from lmcourse.classroom.grade.autograde import grade
-from lmcourse.classroom.release.authoring import create
 from lmcourse.classroom.upgrade import _GUARDS
 from tests.classroom.making import filed, write
 from tests.classroom.marked_course import DOT, unruly

@@ -10,8 +10,8 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
+from lmcourse.classroom.adopt.create import create
 from lmcourse.classroom.course import Course
-from lmcourse.classroom.release.authoring import create
 from lmcourse.classroom.release.handout import handout
 from lmcourse.classroom.release.kit import write_kit
 from lmcourse.grading.notebook.cells import grade_id

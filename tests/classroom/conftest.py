@@ -3,10 +3,11 @@ import shutil
 import pytest
 from nbgrader.converters import GenerateAssignment
 
+from lmcourse.classroom.adopt.create import create
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.grade import workers
 from lmcourse.classroom.grade.submission import grade_submission
-from lmcourse.classroom.release.authoring import create
+from lmcourse.classroom.opening import opened
 from lmcourse.grading.sandbox.canary import proved_runner
 from lmcourse.grading.sandbox.confinement import View, sandboxes
 from lmcourse.grading.sandbox.limits import Limits
@@ -45,3 +46,17 @@ def warm(runner, monkeypatch):
             yield student, grade_submission(folder, paper, runner)
 
     monkeypatch.setattr(workers, "results", results)
+
+
+@pytest.fixture(scope="session")
+def as_shipped(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shipped")
+    create(folder)
+    opened(Course(folder))  # which makes the gradebook
+    return folder
+
+
+@pytest.fixture
+def own(as_shipped, tmp_path):
+    """A course as `init` leaves it, with every lecture and assignment."""
+    return Course(shutil.copytree(as_shipped, tmp_path / "Stats 101"))

@@ -9,9 +9,9 @@ import nbformat
 from nbformat.v4 import new_code_cell
 from nbgrader.converters import GenerateAssignment
 
+from lmcourse.classroom.adopt.create import create
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.grade.autograde import grade
-from lmcourse.classroom.release.authoring import create
 from lmcourse.grading.notebook.cells import grade_id
 from lmcourse.grading.notebook.login_cell import set_login
 from tests.grading.running import answer, cell, check, notebook

@@ -11,11 +11,12 @@ from nbgrader.converters import GenerateAssignment
 from typer.testing import CliRunner
 
 from lmcourse import materials
+from lmcourse.classroom.adopt.create import create
 from lmcourse.classroom.course import Course, CourseError, read_notebook
 from lmcourse.classroom.gradebook import open_gradebook, read_roster
 from lmcourse.classroom.gradebook.backups import back_up
 from lmcourse.classroom.gradebook.staging import staging
-from lmcourse.classroom.release.authoring import create, new_assignment
+from lmcourse.classroom.release.authoring import new_assignment
 from lmcourse.cli import app
 from lmcourse.grading.notebook.login_cell import SELF_STUDY, seed_of
 from lmcourse.study import workspace

@@ -6,11 +6,11 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from lmcourse.classroom.adopt.create import create
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.demo import demo_course, fill_in
 from lmcourse.classroom.grade.autograde import grade
 from lmcourse.classroom.mark.marking import save_mark
-from lmcourse.classroom.release.authoring import create
 from lmcourse.classroom.release.release import release
 from lmcourse.classroom.results.feedback import write_feedback
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from lmcourse import materials
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.exams import marks
 from lmcourse.classroom.exams.blueprint import Bank, Blueprint, first_blueprint, read_blueprint
@@ -19,6 +20,7 @@ from lmcourse.classroom.exams.paper import paper_and_key, version_name
 from lmcourse.classroom.exams.reference import formula_sheet
 from lmcourse.classroom.results.exam_questions import RECORD
 from lmcourse.classroom.settings import FILE
+from lmcourse.classroom.teaching.lectures import lectures_folder
 from lmcourse.exercises.drills import KINDS, Kind
 from lmcourse.files import digest, files_in, is_device, write_whole
 
@@ -85,7 +87,7 @@ def build(
                 "or delete it to have a new one written."
             )
 
-    files = render(name, blueprint, bank, secret)
+    files = render(name, blueprint, bank, secret, lectures_folder(course))
     digests, old = {x: digest(content) for x, content in files.items()}, _record(folder)
     asked = [bank[x.kind] for x in blueprint.questions]
     record = {
@@ -134,8 +136,10 @@ def build(
     return Built(folder, blueprint, written, notes, sheet if sheet.exists() else None)
 
 
-def render(name: str, blueprint: Blueprint, bank: Bank, secret: str) -> dict[str, bytes]:
-    files, formulas = {}, formula_sheet(blueprint.formulas)
+def render(
+    name: str, blueprint: Blueprint, bank: Bank, secret: str, notebooks: Path = materials.NOTEBOOKS
+) -> dict[str, bytes]:
+    files, formulas = {}, formula_sheet(blueprint.formulas, notebooks)
     on_paper = draw(blueprint, bank, blueprint.versions, secret, f"{name}/paper")
     for index, questions in enumerate(zip(*on_paper, strict=True)):
         version = version_name(index)

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from pathlib import Path
 
 import mistune
 
@@ -33,9 +34,11 @@ def full_table(name: str) -> str:
     return f"<div><h3>{title}</h3>{cells}</div>"
 
 
-def formula_sheet(lectures: list[int]) -> str:
+def formula_sheet(lectures: list[int], folder: Path = materials.NOTEBOOKS) -> str:
     """A paragraph belongs to the lectures that it links to, or else to those of the one before."""
-    notebook = read_notebook(materials.NOTEBOOKS / "formula-sheet.ipynb")
+    if not (path := folder / "formula-sheet.ipynb").exists():
+        return ""
+    notebook = read_notebook(path)
     notation, *sections = (x.source.split("\n\n") for x in notebook.cells)
     kept = []
     for heading, *paragraphs in sections:

@@ -1,55 +1,24 @@
-"""`lmcourse init` and `lmcourse new`: a course, and an assignment, for an instructor to edit."""
+"""`lmcourse new`: an assignment or a lecture, for an instructor to edit."""
 
-import contextlib
 import re
-import secrets
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 
 from lmcourse import materials
-from lmcourse.classroom.course import CONFIG, Course, CourseError, check_path, read_notebook
-from lmcourse.files import files_in, is_cut_short, is_device, write_whole
-from lmcourse.grading.notebook.login_cell import SELF_STUDY, seed_of, set_seed
+from lmcourse.classroom.course import Course, CourseError, read_notebook
+from lmcourse.classroom.teaching.identity import settled_identity
+from lmcourse.classroom.teaching.lectures import FOLDER, lectures_folder
+from lmcourse.files import files_in, is_device, write_whole
+from lmcourse.grading.notebook.login_cell import set_seed
 
 TEMPLATE = Path(__file__).with_name("templates") / "assignment.ipynb"
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
 
 
-def create(folder: Path) -> list[Path]:
-    """Add what a course lacks to `folder`, and return the new files. Nobody's work is replaced."""
-    check_path(folder.resolve())
-    if not materials.has_solutions():
-        raise CourseError("A class kit has no assignments to teach from. Install lmcourse itself.")
-    added = []
-    for original in [materials.ASSIGNMENTS / CONFIG, TEMPLATE.with_name("course.toml")]:
-        if not (path := folder / original.name).exists():
-            write_whole(path, original.read_bytes())
-            added.append(path)
-    # Each notebook arrives whole and with the seed, so a rerun carries on from a killed run.
-    seed = course_seed(Course(folder))
-    for name, original in files_in(materials.ASSIGNMENTS / "source", [".*", "__*"]).items():
-        path, content = folder / "source" / name, original.read_bytes()
-        if path.exists() and not is_cut_short(path, content):
-            continue
-        if path.suffix == ".ipynb" and seed_of(notebook := read_notebook(original)) == SELF_STUDY:
-            set_seed(notebook, seed)
-            content = _as_file(notebook)
-        write_whole(path, content)
-        added.append(path)
-    return added
-
-
 def course_seed(course: Course) -> int:
-    """The seed in this course's login cells or, if it has none yet, a random one."""
-    for step in ["source", "release"]:
-        for assignment in course.assignments():
-            for path in sorted(course.folder(step, assignment).glob("*.ipynb")):
-                with contextlib.suppress(CourseError):  # releasing that one will report it
-                    if seed := seed_of(read_notebook(path)):
-                        return seed
-    return 100_000 + secrets.randbelow(900_000)
+    return settled_identity(course).seed
 
 
 def new_assignment(course: Course, name: str) -> Path:
@@ -73,6 +42,35 @@ def new_assignment(course: Course, name: str) -> Path:
         cell.source = cell.source.replace("ASSIGNMENT", name)
     write_whole(folder / f"{name}.ipynb", _as_file(notebook))
     return folder / f"{name}.ipynb"
+
+
+def new_lecture(course: Course, title: str) -> tuple[Path, Path]:
+    """Write a notebook and its keys, under a number that no lecture has had, and return both."""
+    folder, title = course.root / FOLDER, " ".join(title.split())
+    if lectures_folder(course) != folder:
+        raise CourseError(f"This course has no lectures in {FOLDER}/. Run `lmcourse update` first.")
+    if not (words := re.findall(r"[^\W_]+", title.lower())):
+        raise CourseError(
+            'Give the lecture a title, as in `lmcourse new --lecture "Mixed models"`.'
+        )
+    # Progress and drills go by a lecture's number, so a dropped lecture's is not used again.
+    taken = [*materials.lectures(), *materials.lectures_in(folder)]
+    free = (
+        x for x in range(max(taken) + 1, 100) if not (folder / materials.keys_of(f"{x}")).exists()
+    )
+    if not (number := next(free, None)):
+        raise CourseError(
+            f"Lectures are numbered up to 99. Give lower numbers to those in {FOLDER}/."
+        )
+    notebook = read_notebook(TEMPLATE.with_name("lecture.ipynb"))
+    for cell in notebook.cells:
+        cell.source = cell.source.replace("NUMBER · TITLE", f"{number} · {title}")
+        cell.source = cell.source.replace("lecture=0", f"lecture={number}")
+    path = folder / f"{number}-{'-'.join(words)[:60]}.ipynb"
+    keys = TEMPLATE.with_name("lecture_keys.txt").read_text(encoding="utf-8")
+    write_whole(folder / materials.keys_of(path.name), keys.replace("NUMBER", str(number)).encode())
+    write_whole(path, _as_file(notebook))
+    return path, folder / materials.keys_of(path.name)
 
 
 def _as_file(notebook: NotebookNode) -> bytes:

@@ -3,18 +3,22 @@
 Every command takes its "Next:" line from here.
 """
 
+import datetime
 import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from lmcourse.classroom.calendar import spelt
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.gradebook import open_gradebook, read_roster
 from lmcourse.classroom.gradebook.backups import gradebook_file
 from lmcourse.classroom.gradebook.store import is_damaged
 from lmcourse.classroom.results.standings import LEFT_OUT, Standing, left_out, standings
 from lmcourse.classroom.settings import FILE, read_settings
+from lmcourse.classroom.teaching.lectures import lecture_paths, named, needs_of
+from lmcourse.classroom.teaching.opens import why_kept_back
 from lmcourse.files import digest
 
 Output = Literal["feedback", "export"]
@@ -37,15 +41,11 @@ def state_of(course: Course, assignment: str) -> State:
         return _state_of_entered(course, assignment)
     course.require(assignment)
     if not course.is_released(assignment):
+        if dropped := _dropped_for(course, assignment):
+            return State(assignment, f"not in this course, as it needs {named(dropped)}", "")
         return State(assignment, "not released", f"run `lmcourse release {assignment}`.")
     if not course.students(assignment):
-        step = (
-            f"hand out a kit with {assignment} in it (`lmcourse kit FILE.zip`). When it is due, "
-            f"run `lmcourse collect {assignment} ZIP`."
-        )
-        if read_settings(course).exchange:
-            step = f"when it is due, run `lmcourse collect {assignment}`."
-        return State(assignment, "released, with nothing handed in", step)
+        return _state_of_released(course, assignment)
 
     everyone = standings(course, assignment)
     counts, tally = _counted(everyone)
@@ -79,6 +79,34 @@ def state_of(course: Course, assignment: str) -> State:
         step = f"run `lmcourse export {assignment} --into LMS.csv --out FILE.csv`."
     held = [x for x in everyone if x.status not in ("graded", "missing", "excused")]
     return State(assignment, "; ".join(summary), step, True, held + passed_over)
+
+
+def _dropped_for(course: Course, assignment: str) -> set[int]:
+    """The dropped lectures that it needs, unless course.toml shows that it is wanted anyway."""
+    if assignment in read_settings(course).assignments:
+        return set()
+    return needs_of(course, assignment).difference(lecture_paths(course))
+
+
+def _state_of_released(course: Course, assignment: str) -> State:
+    settings = read_settings(course)
+    hand_out = f"hand out a kit with {assignment} in it (`lmcourse kit FILE.zip`)"
+    collect = f"run `lmcourse collect {assignment}{'' if settings.exchange else ' ZIP'}`"
+    if settings.exchange:
+        hand_out = f"run `lmcourse release {assignment}` again, to put it in the exchange"
+    if reason := why_kept_back(course, assignment):
+        opens = settings.terms(assignment).opens
+        if isinstance(opens, datetime.datetime):
+            step = f"from {spelt(opens)}, {hand_out}."
+        elif opens:
+            step = f"set calendar.start and timezone in {FILE}."
+        else:
+            step = f"say when it goes out: set `opens` under [assignments.{assignment}] in {FILE}."
+        return State(assignment, f"released, but kept back: {reason}", step)
+    step = f"{hand_out}. When it is due, {collect}."
+    if settings.exchange and (course.root / settings.exchange / "outbound" / assignment).is_dir():
+        step = f"when it is due, {collect}."
+    return State(assignment, "released, with nothing handed in", step)
 
 
 def _state_of_entered(course: Course, assignment: str) -> State:
@@ -126,7 +154,10 @@ def first_step(course: Course, states: Sequence[State]) -> str:
     )
     if any(map(course.is_released, course.assignments())) or read_roster(course).people:
         return first.step
-    return f"set the due dates in {FILE}, run `lmcourse roster FILE.csv`, and then {first.step}"
+    settings = read_settings(course)
+    lacking = "set calendar.start and timezone" if settings.calendar.weeks else "set the due dates"
+    dates = "check the dates" if any(x.due for x in settings.assignments.values()) else lacking
+    return f"{dates} in {FILE}, run `lmcourse roster FILE.csv`, and then {first.step}"
 
 
 def unknown_times(course: Course, assignment: str) -> list[tuple[str, str]]:

@@ -52,7 +52,7 @@ def with_map(text: str, lectures: Sequence[Lecture], then_do: Mapping[int, list[
             [link_to(x), learnt.get(x.number, ""), ", ".join(then_do.get(x.number, []))]
             for x in lectures[1:]
         )
-        return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+        return "".join(f"| {' | '.join(row)} |\n".replace("|  |", "| |") for row in rows)
 
     return _MAP.sub(table, text, count=1)
 

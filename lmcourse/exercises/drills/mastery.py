@@ -2,7 +2,6 @@
 
 import functools
 import json
-import re
 from pathlib import Path
 from typing import Literal
 
@@ -12,13 +11,28 @@ from lmcourse import materials
 from lmcourse.exercises.drills import KINDS
 from lmcourse.exercises.drills.problems import Kind, Rng
 from lmcourse.exercises.journal import Entry, History, lecture_source
+from lmcourse.exercises.practice import read_keys
 
 Grip = Literal["weak", "untried", "begun", "solid"]
 
-LECTURES = sorted({kind.lecture for kind in KINDS.values()})
-
 _ODDS = {"weak": 6, "untried": 3, "begun": 2, "solid": 1}
-_GOES_WITH = re.compile(r"goes with lectures? (\d+)(?: (?:and|to) (\d+))?")
+
+
+@functools.cache
+def kinds() -> dict[str, Kind]:
+    """The drills of the installed course, in its order: ours, and any in a lecture's keys."""
+    found = {}
+    for number, notebook in materials.lectures().items():
+        keys = materials.NOTEBOOKS / materials.keys_of(notebook.name)
+        has_own = keys.is_file() and b"DRILLS" in keys.read_bytes()
+        own = read_keys(keys).get("DRILLS", []) if has_own else []
+        found |= {x.name: x for x in [*KINDS.values(), *own] if x.lecture == number}
+    return found
+
+
+def lectures() -> list[int]:
+    """Those that have drills, in the course's order."""
+    return list(dict.fromkeys(kind.lecture for kind in kinds().values()))
 
 
 def grip(kind: Kind, history: History) -> Grip:
@@ -33,24 +47,23 @@ def grip(kind: Kind, history: History) -> Grip:
 
 def reached(history: History) -> int:
     """The furthest lecture on which anything is answered, or the first that has drills."""
-    return max((x for x in LECTURES if _answers_on(x, history)), default=LECTURES[0])
+    begun = (x for x in reversed(lectures()) if _answers_on(x, history))
+    return next(begun, lectures()[0])
 
 
 def choose(history: History, rng: Rng, up_to: int | None = None) -> Kind:
     """A kind from the lectures reached, or up to this one. Weak ideas come up most."""
-    last = up_to or reached(history)
-    kinds = [
-        x for x in KINDS.values() if x.lecture <= last or (not up_to and x.name in history.drills)
-    ]
-    odds = np.array([_ODDS[grip(kind, history)] for kind in kinds])
-    return kinds[rng.choice(len(kinds), p=odds / odds.sum())]
+    met = lectures()[: lectures().index(up_to or reached(history)) + 1]
+    tried = {} if up_to else history.drills
+    among = [x for x in kinds().values() if x.lecture in met or x.name in tried]
+    odds = np.array([_ODDS[grip(kind, history)] for kind in among])
+    return among[rng.choice(len(among), p=odds / odds.sum())]
 
 
 @functools.cache
-def lectures_for(homework: Path) -> range:
+def lectures_for(homework: Path) -> list[int]:
     """The lectures that a homework's first cell says it "goes with", if it does."""
-    found = _GOES_WITH.search("".join(json.loads(homework.read_bytes())["cells"][0]["source"]))
-    return range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0)
+    return materials.goes_with("".join(json.loads(homework.read_bytes())["cells"][0]["source"]))
 
 
 @functools.cache

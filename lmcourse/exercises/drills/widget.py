@@ -28,16 +28,19 @@ class Drill(Scripted):
     feedback = traitlets.Dict().tag(sync=True)
 
     def __init__(self, kind: str | None = None, seed: int | None = None) -> None:
-        if kind is not None and kind not in KINDS:
-            raise ValueError(f"There is no drill {kind!r}. Give one of: {', '.join(KINDS)}.")
+        kinds = mastery.kinds()
+        if not kinds:
+            raise ValueError("The lectures of this course have no drills.")
+        if kind is not None and kind not in kinds:
+            raise ValueError(f"There is no drill {kind!r}. Give one of: {', '.join(kinds)}.")
         menus = {
-            "kinds": [[name, f"{x.lecture:02} · {x.title}"] for name, x in KINDS.items()],
-            "lectures": mastery.LECTURES,
+            "kinds": [[name, f"{x.lecture:02} · {x.title}"] for name, x in kinds.items()],
+            "lectures": mastery.lectures(),
             "kind": kind or "",
         }
         super().__init__(_SCRIPT, _STYLE, menus=menus)
         self._journal, self._rng = Journal(), np.random.default_rng(seed)
-        self._example = KINDS[kind] if kind else _EXAMPLE
+        self._example = kinds[kind] if kind else _EXAMPLE
         self._outcomes: dict[int, Outcome] = {}  # by the problem's number
         self._number, self._notice = 0, ""
         self.next(kind)
@@ -45,7 +48,8 @@ class Drill(Scripted):
 
     def next(self, kind: str | None = None, up_to: int | None = None) -> None:
         """Set a new problem. One that was passed over counts for nothing."""
-        self.kind = KINDS[kind] if kind else mastery.choose(self._journal.read(), self._rng, up_to)
+        history = self._journal.read()
+        self.kind = mastery.kinds()[kind] if kind else mastery.choose(history, self._rng, up_to)
         self.problem = self.kind.problem(self._rng)
         self._number += 1
         self._replies, self._solution = [""] * len(self.problem.parts), ""
@@ -98,7 +102,7 @@ class Drill(Scripted):
             self.solve()
 
     def __repr__(self) -> str:
-        return f"Drills of {len(KINDS)} kinds."
+        return f"Drills of {len(mastery.kinds())} kinds."
 
     def _repr_mimebundle_(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         example = page.still(self._example, self._example.problem(seed=1))

@@ -10,11 +10,11 @@ import psutil
 import pytest
 from nbgrader.converters import Autograde, GenerateAssignment
 
+from lmcourse.classroom.adopt.create import create
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.demo import fill_in
 from lmcourse.classroom.grade import filing
 from lmcourse.classroom.grade.autograde import grade
-from lmcourse.classroom.release.authoring import create
 from lmcourse.classroom.results.standings import standings
 from tests.classroom.making import filed
 from tests.grading.running import answer, cell, check, needs_sandbox, notebook

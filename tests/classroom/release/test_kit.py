@@ -14,9 +14,10 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from lmcourse.classroom.adopt.create import create
 from lmcourse.classroom.course import Course, CourseError, read_notebook
 from lmcourse.classroom.demo import fill_in, reference_answers
-from lmcourse.classroom.release.authoring import course_seed, create
+from lmcourse.classroom.release.authoring import course_seed
 from lmcourse.classroom.release.handout import handout
 from lmcourse.classroom.release.kit import write_kit
 from lmcourse.grading.notebook.cells import grade_id, lines

@@ -7,10 +7,11 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from lmcourse import materials
+from lmcourse.classroom.adopt.create import create
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.demo import fill_in, reference_answers
 from lmcourse.classroom.grade.autograde import grade
-from lmcourse.classroom.release.authoring import TEMPLATE, course_seed, create, new_assignment
+from lmcourse.classroom.release.authoring import TEMPLATE, course_seed, new_assignment
 from lmcourse.classroom.release.release import release
 from lmcourse.exercises.soundness import lasting_faults
 from lmcourse.grading.notebook.cells import grade_id

@@ -4,11 +4,11 @@ import nbformat
 import pytest
 from nbgrader.converters import GenerateAssignment
 
+from lmcourse.classroom.adopt.create import create
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.demo import fill_in
 from lmcourse.classroom.grade.autograde import grade
 from lmcourse.classroom.mark.marking import save_mark
-from lmcourse.classroom.release.authoring import create
 from lmcourse.classroom.roster import enrol
 from tests.classroom.making import write
 from tests.classroom.term.made_up_term import EARNED, POINTS, ROSTER

@@ -1,0 +1,1 @@
+"""The pages that a course's site has beside its lectures."""
