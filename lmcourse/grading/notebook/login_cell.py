@@ -4,12 +4,10 @@ import re
 
 from nbformat import NotebookNode
 
-from lmcourse.exercises.students import VARIABLE
-
 SELF_STUDY = 0  # the seed that the assignments ship with
 
 _LINE = re.compile(
-    rf"^{VARIABLE}\s*=\s*Student\(\s*(?:login\s*=\s*)?(?P<login>[^\n]*?),"
+    r"^this_student\s*=\s*Student\(\s*(?:login\s*=\s*)?(?P<login>[^\n]*?),"
     r"\s*(?:course\s*=\s*)?(?P<seed>\d{1,15})\s*,?\s*\)",
     re.MULTILINE,
 )
