@@ -17,54 +17,70 @@ def start(
         list[str] | None,
         typer.Argument(
             metavar="[DIR] [JUPYTERLAB OPTIONS]",
-            help="Your workspace (default: lmcourse-workspace), then options like --port=9000.",
+            help="Your workspace (default: the one that you are in, your class's, or "
+            "lmcourse-workspace), then options like --port=9000.",
         ),
     ] = None,
     lecture: Annotated[int, typer.Option(help="The lecture to open; 0 is the introduction.")] = 0,
 ) -> None:
-    """Lay out a workspace, never overwriting your work, and open it in JupyterLab."""
+    """Lay out a workspace, keeping all your work, and open it in JupyterLab."""
     from lmcourse.study import workspace
 
     options = list(arguments or [])
     has_folder = options and not options[0].startswith("-")
-    folder = Path(options.pop(0) if has_folder else "lmcourse-workspace")
+    folder = workspace.locate(Path(options.pop(0)) if has_folder else None)
     with reporting(workspace.WorkspaceError):
         notebook = workspace.lecture_file(lecture)
         changes = workspace.lay_out(folder)
         say(f"Your workspace is {folder.resolve()} ({count(len(changes.added), 'new file')}).")
-        for own, fresh in changes.fresh.items():
-            say(f"{own.name} has a new version. Yours is kept, and {fresh.name} is beside it.")
+        if changes.updated:
+            say(f"Brought up to date: {', '.join(path.name for path in changes.updated)}.")
+        for line in [*changes.remarks, *changes.notices]:
+            say(line)
+        if changes.notices:
+            say("To put that right and keep your answers, use “Mend a notebook” on the start page.")
         say(f"Opening {notebook} in JupyterLab. To stop it, press Ctrl+C twice here.")
         workspace.open_lab(folder, notebook, options)
 
 
 @app.command()
 def check(
-    notebook: Annotated[Path, typer.Argument(help="A homework or a lecture, as you saved it.")],
+    notebook: Annotated[
+        Path, typer.Argument(help="A notebook, or a homework's name such as hw01.")
+    ],
     solution: Annotated[
         str | None, typer.Option(metavar="QUESTION", help="Show this question's solution instead.")
     ] = None,
     practice: Annotated[
         bool, typer.Option("--practice", help="Try your methods on practice data too.")
     ] = False,
+    mend: Annotated[
+        bool, typer.Option("--mend", help="First mend it, or bring it up to date. Close it first.")
+    ] = False,
 ) -> None:
     """Rerun a notebook from a clean state; say what passes, and why the rest does not."""
     from lmcourse.exercises.journal import Journal
     from lmcourse.study import check as checking
     from lmcourse.study.checked import CheckError, describe
+    from lmcourse.study.copies import mending
+    from lmcourse.study.workspace import find_notebook
 
+    notebook = find_notebook(notebook)
     journal = Journal(notebook.parent)
     with reporting(CheckError):
+        if mend:
+            say("\n".join([*mending.mend(notebook).report, ""]))
         if solution is not None:
             say(checking.solution(notebook, solution, journal))
         else:
             checked = checking.check(notebook, practice)
-            journal.record(checked.name, checked.outcomes, may_undo=True)
+            checked.record(journal)
     if notice := journal.notice():
         say(notice, stderr=True)
     if solution is not None:
         return
-    say("\n".join(describe(checked, min(console().width, 100))))
+    how = "Close it in JupyterLab, and run this command again with `--mend`"
+    say("\n".join(describe(checked, min(console().width, 100), how)))
     if checked.has_keys and any(answer.status != "right" for answer in checked.answers):
         say("To see a solution or model answer, add `--solution NAME`.")
     raise typer.Exit(0 if checked.is_clean else 1)
@@ -79,11 +95,11 @@ def progress(
     """Say what is done, which ideas are weak, and what to do next."""
     from lmcourse.exercises.journal import find_workspace
     from lmcourse.study.progress import Progress
+    from lmcourse.study.workspace import locate
 
-    places = [folder] if folder else [Path(), Path("lmcourse-workspace")]
-    workspace = next(filter(None, map(find_workspace, places)), None)
+    workspace = find_workspace(locate(folder))
     if workspace is None:
-        say(f"Error: {places[0].resolve()} is not in a workspace.", stderr=True)
+        say(f"Error: {(folder or Path()).resolve()} is not in a workspace.", stderr=True)
         say("Run `lmcourse progress DIR` with yours, or `lmcourse start` for one.", stderr=True)
         raise typer.Exit(1)
     standing = Progress(workspace)

@@ -6,7 +6,7 @@ here raises: a file that cannot be used is left as it is, and the learner is tol
 
 import contextlib
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, get_args
@@ -99,6 +99,19 @@ class Journal:
                 "(SELECT rowid FROM answers ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
                 [_MOST_ANSWERS],
             )
+
+    def take_back(self, source: str, names: Collection[str]) -> None:
+        """These questions are blank again, so none is done. A first miss is still remembered."""
+        if not (self.path and self.path.exists() and names):
+            return
+        with self._reporting(), _opened(self.path, to_write=True) as (database, history):
+            for name, old in history.answers.get(source, {}).items():
+                if name in names and old.was_missed:
+                    row = (source, name, old.first, old.first)
+                    database.execute("REPLACE INTO answers VALUES (?, ?, ?, ?)", row)
+                elif name in names:
+                    query = "DELETE FROM answers WHERE source = ? AND name = ?"
+                    database.execute(query, (source, name))
 
     def record_drill(self, kind: str, outcome: Outcome) -> None:
         """Note how the first try at one problem went."""

@@ -1,18 +1,21 @@
 """`lmcourse check`: reruns a learner's notebook in a fresh process, and says how it stands."""
 
-import re
-from collections.abc import Iterator
+import contextlib
+import shutil
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from nbformat import NotebookNode
 
 from lmcourse import materials
 from lmcourse.exercises.journal import Journal
+from lmcourse.files import replacing
 from lmcourse.grading import scores
 from lmcourse.grading.judge import grade_notebook
 from lmcourse.grading.notebook.cells import (
     grade_id,
-    is_locked,
     is_solution,
     is_test,
     lines,
@@ -23,31 +26,42 @@ from lmcourse.grading.notebook.login_cell import seed_of
 from lmcourse.grading.notebook.stripping import CODE_STUB, TEXT_STUB, checksum, without_markers
 from lmcourse.grading.repair import repair
 from lmcourse.grading.repair.find import Unreadable, read
-from lmcourse.grading.repair.schema import make_cell
+from lmcourse.grading.repair.schema import make_cell, tidy
 from lmcourse.grading.sandbox.confinement import Unconfined
 from lmcourse.grading.sandbox.limits import Limits, Ungradable
 from lmcourse.grading.sandbox.runner import Runner
 from lmcourse.study import lectures, rehearsal, shipped
 from lmcourse.study.checked import Answer, Checked, CheckError, Status
-from lmcourse.study.running import describe_error, enter, label
+from lmcourse.study.copies.damage import damage
+from lmcourse.study.copies.mending import stale_files
+from lmcourse.study.copies.standing import Copy, copy_at, is_earlier_copy, twins_of
+from lmcourse.study.running import describe_error, enter, headings, label
 
-_HEADING = re.compile(r"^#{2,6} +(.+)", re.MULTILINE)
+_MEND = "To mend it, go to “Mend a notebook” on the start page."
 _SLOWER_GRADER = 3  # times: what is in time here must be in time on the instructor's computer
 
 
-def check(path: Path, practice: bool = False) -> Checked:
+def check(path: Path, practice: bool = False, given: Mapping[str, Any] | None = None) -> Checked:
     """Run a homework, a lecture or a refresher from a clean state. The file is not changed.
 
     With `practice`, a class's homework is also run on the practice data in its release.
+    A notebook that is `given` as data is run as if it were at `path`, which need not exist.
     """
-    notebook = _read(path)
+    if is_earlier_copy(path):
+        raise CheckError(f"{path.name} is an earlier copy, kept for safety. Do not hand it in.")
+    notebook = tidy(given) if given else _read(path)
+    copy = copy_at(path, notebook)
+    if copy and not given:
+        _keep_safe(copy)
     try:
         with Runner(Unconfined()) as runner:
             if exercises := lectures.practice_of(notebook):
-                return lectures.check(exercises, notebook, path.parent, runner)
-            return _check_homework(notebook, path, runner, practice)
+                checked = lectures.check(exercises, notebook, path.parent, runner)
+            else:
+                checked = _check_homework(notebook, path, copy, runner, practice)
     except Ungradable as error:
         raise CheckError(f"{path.name} could not be run. {error}") from error
+    return replace(checked, can_mend=True, out_of_date=copy.notice) if copy else checked
 
 
 def solution(path: Path, question: str, journal: Journal | None = None) -> str:
@@ -55,7 +69,7 @@ def solution(path: Path, question: str, journal: Journal | None = None) -> str:
     notebook = _read(path)
     if practice := lectures.practice_of(notebook):
         name, solutions = practice.source, lectures.solutions(practice)
-    elif (homework := shipped.original_of(notebook)) and homework.source:
+    elif (homework := shipped.keys_for(notebook)) and homework.source:
         name = homework.path.stem
         solutions = {
             grade_id(cell): "\n\n".join(without_markers(x.source) for x in answers)
@@ -73,30 +87,49 @@ def solution(path: Path, question: str, journal: Journal | None = None) -> str:
 
 def _read(path: Path) -> NotebookNode:
     if not path.is_file():
-        raise CheckError(f"There is no file {path}. Give the path of a notebook, with its .ipynb.")
+        remedy = _MEND if copy_at(path) else "Give the path of a notebook, with its .ipynb."
+        raise CheckError(f"There is no file {path}. {remedy}")
     try:
         return read(path.resolve())
     except Unreadable as error:
-        cause = str(error).replace("Ask for", "Use")  # it is worded for an instructor
-        raise CheckError(cause) from error
+        cause = str(error).partition(" Ask for")[0]  # the rest is worded for an instructor
+        remedy = _MEND if copy_at(path) else "Use the .ipynb file, as Jupyter saves it."
+        raise CheckError(f"{cause} {remedy}") from error
 
 
-def _check_homework(notebook: NotebookNode, path: Path, runner: Runner, practice: bool) -> Checked:
-    homework = shipped.original_of(notebook)
+def _keep_safe(copy: Copy) -> None:
+    """From this copy, a notebook that is later deleted or broken gets its answers back."""
+    spare = copy.record.last_checked(copy.handout)
+    if spare and copy.is_in_its_place and not copy.is_untouched:
+        with contextlib.suppress(OSError), replacing(spare) as draft:
+            shutil.copy2(copy.path, draft)
+
+
+def _check_homework(
+    notebook: NotebookNode, path: Path, copy: Copy | None, runner: Runner, practice: bool
+) -> Checked:
+    if copy and not copy.handout.is_homework:
+        raise CheckError(
+            f"{path.name} has no line `practice = Practice(...)`, so nothing to check."
+        )
+    homework = None if copy and copy.is_out_of_date else shipped.keys_for(notebook)
     source = homework.source if homework else None
     note = "" if source else f"Only the visible checks were run. {_why_no_keys(notebook)}"
-    if homework:
-        notebook.metadata.kernelspec = {}  # another kernel's name is no damage
-        repaired = repair(notebook, homework.blank)
-        notebook = repaired.notebook
-        damage = [f"To check it: {text}" for text in repaired.repairs] + repaired.doubts
-    elif any(role(cell).get("grade") for cell in notebook.cells):
-        damage = list(_damage(notebook))
-    else:
+    original = copy.original if copy else None
+    faults = damage(notebook, original)
+    had_login = seed_of(notebook) is not None
+    if original:
+        notebook = repair(notebook, original).notebook
+    elif not any(role(cell).get("grade") for cell in notebook.cells):
         raise CheckError(
-            f"{path.name} is not a homework or a lecture, or its cells have lost the metadata "
-            "that marks the questions. If so, copy your answers into a fresh copy."
+            f"{path.name} is not a homework or a lecture, or its cells have lost the hidden labels "
+            f"that mark the questions. {_MEND if copy else 'If so, use a fresh copy.'}"
         )
+    for marks in map(role, notebook.cells):
+        if marks.get("grade") and not isinstance(marks.get("points"), int | float):
+            marks["points"] = 0
+    if copy and not copy.is_out_of_date:
+        faults += _file_faults(copy)
     tests = {grade_id(x): x.source for x in source.cells if is_test(x)} if source else {}
     notebook.cells.insert(0, make_cell("code", enter(path.parent), {}, None, "enter"))
     if "seconds" in stamp(notebook):
@@ -113,13 +146,30 @@ def _check_homework(notebook: NotebookNode, path: Path, runner: Runner, practice
     elif any(x[0].has_values for x in samples.values()):
         note += " Add `--practice` to try your methods on practice data, with full messages."
     return Checked(
-        name=homework.path.stem if homework else path.stem,
+        name=copy.handout.path.stem if copy else path.stem,
         answers=answers,
         has_keys=bool(source),
         note=note,
         errors=[f"{label(x)}: {_failure(x)}" for x in cells if not is_test(x) and _failure(x)],
-        damage=damage,
-        login_is_blank=any(not login.name for login in graded.logins),
+        damage=faults,
+        # A login cell that is gone is damage, and there is nowhere to type yet.
+        login_is_blank=had_login and any(not login.name for login in graded.logins),
+        hand_in=_which_to_hand_in(copy) if copy else "",
+    )
+
+
+def _file_faults(copy: Copy) -> Iterator[str]:
+    for path, latest in stale_files(copy).items():
+        if latest is not None:
+            fault = "was changed" if path.exists() else "is missing"
+            yield f"The file {path.name} {fault}. Your work is marked with the course's own file."
+
+
+def _which_to_hand_in(copy: Copy) -> str:
+    others = ", ".join(x.path.name for x in twins_of(copy) if x.path != copy.path)
+    return others and (
+        f"This check was of {copy.path.name}. Its folder also holds {others}, "
+        "so take care to hand in the one with your work."
     )
 
 
@@ -127,38 +177,15 @@ def _why_no_keys(notebook: NotebookNode) -> str:
     if seed_of(notebook) or "cells" in stamp(notebook) or not materials.has_solutions():
         return "This is a class's homework: your instructor has the hidden checks and solutions."
     if "self_study" in stamp(notebook):
-        return (
-            "The installed homework is a different version from this copy. "
-            "`lmcourse start` puts a fresh copy beside it."
-        )
+        return "The installed homework is a different version from this copy."
     return "It did not come from `lmcourse start`, so the installed answers may not fit it."
-
-
-def _damage(notebook: NotebookNode) -> Iterator[str]:
-    """What the notebook itself shows to be wrong, when there is no original to compare with."""
-    names = [grade_id(cell) for cell in notebook.cells]
-    released = stamp(notebook).get("cells")
-    for name in released if isinstance(released, list) else []:
-        if name not in names:
-            yield f"The cell {name!r} is missing, or has lost its metadata."
-    for name in dict.fromkeys(filter(None, names)):
-        if names.count(name) > 1:
-            yield f"The cell {name!r} is there {names.count(name)} times. Keep one."
-    for cell in notebook.cells:
-        if role(cell).get("grade") and not isinstance(role(cell).get("points"), int | float):
-            yield f"The cell {grade_id(cell)!r} has lost its points."
-            role(cell)["points"] = 0
-        elif (kind := role(cell).get("cell_type", cell.cell_type)) != cell.cell_type:
-            yield f"The cell {grade_id(cell)!r} was changed from {kind} to {cell.cell_type}."
-        elif is_locked(cell) and role(cell).get("checksum") not in (None, checksum(cell)):
-            yield f"The given cell {grade_id(cell)!r} was edited. Grading uses the original."
 
 
 def _questions(notebook: NotebookNode) -> Iterator[tuple[NotebookNode, list[NotebookNode], str]]:
     """Each cell that is marked, with its answer cells and the heading above it."""
     answers: list[NotebookNode] = []
-    section, is_tested = "", False
-    for cell in notebook.cells:
+    is_tested = False
+    for cell, section in zip(notebook.cells, headings(notebook), strict=True):
         if is_solution(cell) and role(cell).get("grade"):
             yield cell, [cell], section
         elif is_solution(cell):
@@ -166,8 +193,6 @@ def _questions(notebook: NotebookNode) -> Iterator[tuple[NotebookNode, list[Note
         elif is_test(cell):
             is_tested = True
             yield cell, answers, section
-        elif cell.cell_type == "markdown":
-            section = [section, *_HEADING.findall(cell.source)][-1]
 
 
 def _answer(cell: NotebookNode, answers: list[NotebookNode], section: str, has_key: bool) -> Answer:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from lmcourse.exercises.journal import Outcome
+from lmcourse.exercises.journal import Journal, Outcome
 
 # "passing" passes the visible checks, which cannot tell whether it is right.
 # "written" is an answer that is there, and that only a person can mark.
@@ -41,12 +41,19 @@ class Checked:
     errors: list[str] = field(default_factory=list)  # of cells, apart from the checks
     damage: list[str] = field(default_factory=list)
     login_is_blank: bool = False
+    out_of_date: str = ""  # what to say, if the course has another version
+    can_mend: bool = False  # whether there is an original to mend it from
+    hand_in: str = ""  # which file to hand in, where there could be a doubt
+
+    @property
+    def needs_mending(self) -> bool:
+        return bool(self.damage or self.out_of_date)
 
     @property
     def is_clean(self) -> bool:
-        """Whether nothing is unanswered, failing or damaged."""
+        """Whether nothing is unanswered, failing, damaged or out of date."""
         is_answered = all(answer.status not in ("wrong", "unanswered") for answer in self.answers)
-        return is_answered and not (self.errors or self.damage or self.login_is_blank)
+        return is_answered and not (self.errors or self.needs_mending or self.login_is_blank)
 
     @property
     def outcomes(self) -> dict[str, Outcome]:
@@ -57,6 +64,11 @@ class Checked:
             if x.status != "unanswered"
         }
 
+    def record(self, journal: Journal) -> None:
+        """Make the learner's progress say what this check found."""
+        journal.record(self.name, self.outcomes, may_undo=True)
+        journal.take_back(self.name, [x.name for x in self.answers if x.status == "unanswered"])
+
     @property
     def marks(self) -> tuple[float, float]:
         """The automatic points earned, and what they are out of. Without keys, (0, 0)."""
@@ -64,8 +76,8 @@ class Checked:
         return sum(earned for earned, _ in marked), sum(points for _, points in marked)
 
 
-def describe(checked: Checked, width: int = 100) -> Iterator[str]:
-    """The report, a paragraph at a time."""
+def describe(checked: Checked, width: int = 100, how: str = "") -> Iterator[str]:
+    """The report, a paragraph at a time. `how` to mend is, say, "Press the button below"."""
 
     def fill(text: str, first: str = "", rest: str = "") -> str:
         text = "".join(x if x.isprintable() else " " for x in text)
@@ -83,13 +95,19 @@ def describe(checked: Checked, width: int = 100) -> Iterator[str]:
         if items:
             yield f"\n{title}"
             yield from (fill(item, "  - ", "    ") for item in items)
-    if checked.damage:
-        yield fill(
-            "Your file is unchanged. To mend it, copy your answers into a fresh copy. In a "
-            "workspace, rename this one and run `lmcourse start` again to get one."
-        )
-    for paragraph in _summary(checked):
+    for paragraph in filter(None, [*_summary(checked), _remedy(checked, how), checked.hand_in]):
         yield "\n" + fill(paragraph)
+
+
+def _remedy(checked: Checked, how: str) -> str:
+    if not checked.needs_mending:
+        return ""
+    if not (checked.can_mend and how):
+        remedy = "Download a fresh copy from your instructor, and copy your answers into it."
+        return f"{checked.out_of_date} {remedy}".strip()
+    job = "bring your answers into the latest version" if checked.out_of_date else "mend it"
+    promise = "Your answers and your own cells are kept, and so is a copy of the file as it is now."
+    return f"{checked.out_of_date or 'This notebook is damaged.'} {how} to {job}. {promise}"
 
 
 def _summary(checked: Checked) -> Iterator[str]:

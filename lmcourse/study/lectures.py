@@ -79,5 +79,8 @@ def solutions(practice: Practice) -> dict[str, str]:
 
 def installed(practice: Practice) -> Path:
     """The course's own copy of the notebook that sets these exercises."""
-    stem = practice.source if practice.lecture is None else f"{practice.lecture:02}-*"
-    return next(materials.NOTEBOOKS.glob(f"{stem}.ipynb"))
+    if practice.lecture is None:
+        return materials.NOTEBOOKS / f"{practice.source}.ipynb"
+    if practice.lecture not in (lectures := materials.lectures()):
+        raise CheckError(f"Lecture {practice.lecture} is no longer part of this course.")
+    return lectures[practice.lecture]

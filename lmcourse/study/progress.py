@@ -10,12 +10,15 @@ from lmcourse import materials
 from lmcourse.exercises.drills import KINDS, mastery
 from lmcourse.exercises.journal import Entry, History, Journal
 from lmcourse.exercises.practice import REFRESHERS, Practice
-from lmcourse.grading.notebook.cells import grade_id, role
+from lmcourse.grading.notebook.cells import grade_id, is_task, role
+from lmcourse.study.copies import handouts
+from lmcourse.study.copies.standing import every_copy
 from lmcourse.study.lectures import installed
 from lmcourse.study.shipped import read_installed
 
-_DRILLS = "drills.ipynb"
+_DRILLS, _WARM_UP = "drills.ipynb", "Warm-up"
 _HEAD = ["Notebook", "Done", "Right first time", "To put right"]
+_MEND = "To put that right and keep your answers, go to “Mend a notebook” on the start page."
 _NO_WORKSPACE = "Run this cell in a workspace made by `lmcourse start` to see your progress."
 
 
@@ -25,7 +28,7 @@ class Unit:
 
     title: str
     file: str  # from the workspace's root
-    lecture: int | None  # its own number, or the last that the homework needs
+    lectures: list[int]  # its own number, or those that the homework goes with
     questions: dict[str, Entry | None]  # by what the learner knows them as
     is_homework: bool = False
 
@@ -59,8 +62,15 @@ class Progress:
         self.workspace, self.trouble = journal.workspace, journal.trouble
         self.units = [*_lectures(history), *_homework(history)]
         # Refreshers are optional, so they are shown once begun, but never counted or asked for.
-        self.refreshers = [_unit(Practice(refresher=name), history) for name in REFRESHERS]
-        self.grips = {kind: mastery.grip(kind, history) for kind in KINDS.values()}
+        self.refreshers = [
+            _unit(Practice(refresher=name), history)
+            for name in REFRESHERS
+            if (materials.NOTEBOOKS / f"refresher-{name}.ipynb").is_file()
+        ]
+        taught = materials.lectures()
+        self.grips = {x: mastery.grip(x, history) for x in KINDS.values() if x.lecture in taught}
+        copies = every_copy(self.workspace) if self.workspace else []
+        self.notices = [x.notice for x in copies if x.notice and (x.recorded() or x.notebook)]
 
     @property
     def rows(self) -> list[list[str]]:
@@ -70,9 +80,8 @@ class Progress:
     @property
     def summary(self) -> str:
         def finished(is_homework: bool) -> str:
-            units = [
-                unit for unit in self.units if unit.is_homework == is_homework and unit.lecture != 0
-            ]
+            asked = [unit for unit in self.units if unit.questions and unit.title != _WARM_UP]
+            units = [unit for unit in asked if unit.is_homework == is_homework]
             return f"{sum(unit.is_done for unit in units)} of {len(units)}"
 
         solid = list(self.grips.values()).count("solid")
@@ -94,33 +103,48 @@ class Progress:
     def next_steps(self) -> list[tuple[str, str]]:
         """What to do, each with the notebook to do it in."""
         lectures = [unit for unit in self.units if not unit.is_homework]
-        furthest = max((i for i, unit in enumerate(lectures) if unit.entries), default=0)
-        current = next((unit for unit in lectures[furthest:] if not unit.is_done), None)
-        skipped = next((x for x in lectures[1:furthest] if not x.is_done), None)
+        homework = [unit for unit in self.units if unit.is_homework]
+        order = [unit.lectures[0] for unit in lectures]
 
-        def is_due(unit: Unit) -> bool:
-            if unit.entries or not current:
-                return True
-            return unit.lecture is not None and unit.lecture < (current.lecture or 0)
+        def place(unit: Unit) -> int:
+            """Where a unit comes in the course. Homework that names no lecture comes last."""
+            return max((order.index(x) for x in unit.lectures if x in order), default=len(order))
 
-        due = next((x for x in self.units if x.is_homework and not x.is_done and is_due(x)), None)
-        steps = [("Drill your weak ideas", _DRILLS)] if self.weak else []
-        for unit in filter(None, [due, current]):
-            verb = "Finish" if unit.entries else "Begin"
-            reminder = ", and run lmcourse check on it" if unit.is_homework else ""
-            steps.append((f"{verb} {unit.title}{reminder}", unit.file))
-        if skipped:  # first, if a homework that is not yet begun rests on it
-            is_first = due and not due.entries and (skipped.lecture or 0) <= (due.lecture or 0)
-            at = bool(self.weak) if is_first else len(steps)
-            steps.insert(at, (f"Go back to {skipped.title}", skipped.file))
-        return steps or [("Every notebook is done. Keep in practice with the drills", _DRILLS)]
+        # Whoever has done a homework need not be sent to its lectures, or to earlier ones.
+        done = (place(x) for x in homework if x.entries and x.is_done)
+        covered = max((x for x in done if x < len(order)), default=-1)
+        furthest = max((place(x) for x in lectures if x.entries), default=0)
+        first = max(furthest, covered + 1, any(x.entries for x in homework))
+        current = next((x for x in lectures[first:] if not x.is_done), None)
+        reached = place(current) if current else len(order) + 1
+        skipped = next((x for x in lectures[max(covered + 1, 1) : first] if not x.is_done), None)
+        open_homework = sorted((x for x in homework if not x.is_done), key=place)
+        due = next((x for x in open_homework if x.entries or place(x) < reached), None)
+
+        has_drills = (materials.NOTEBOOKS / _DRILLS).is_file()
+        steps = [("Drill your weak ideas", _DRILLS)] if self.weak and has_drills else []
+        go_back = [(f"Go back to {skipped.title}", skipped.file)] if skipped else []
+        if skipped and due and not due.entries and place(skipped) <= place(due):
+            steps, go_back = steps + go_back, []  # the homework rests on it
+        if due:
+            verb = "Finish" if due.entries else "Begin"
+            steps.append((f"{verb} {due.title}, and run the check in its last cell", due.file))
+        # Nothing shows whether a lecture with no questions has been read.
+        steps += [(f"Read {x.title}", x.file) for x in lectures[first:reached] if not x.questions]
+        if current:
+            steps.append(
+                (f"{'Finish' if current.entries else 'Begin'} {current.title}", current.file)
+            )
+        if steps or go_back or not has_drills:
+            return steps + go_back
+        return [("Nothing is waiting. Keep in practice with the drills", _DRILLS)]
 
     def __repr__(self) -> str:
         if not self.workspace:
             return _NO_WORKSPACE
         if self.trouble:
             return self.trouble
-        lines = [self.summary]
+        lines = [*self.notices, _MEND, "", self.summary] if self.notices else [self.summary]
         for title, done, at_once, left in self.rows:
             lines += ["", title, f"  Done: {done}. Right first time: {at_once}."]
             lines += [f"  To put right: {left}"] if left else []
@@ -141,15 +165,16 @@ class Progress:
         steps = "".join(
             f'<li><a href="{quote(file)}">{escape(step)}</a></li>' for step, file in self.next_steps
         )
+        notices = "".join(f"<p><b>{escape(notice)}</b></p>" for notice in self.notices)
         return (
+            f"{notices and f'{notices}<p>{_MEND}</p>'}"
             f"<p>{self.summary}</p>{table if body else ''}"
             f"<p><b>Weak ideas</b></p><ul>{weak}</ul><p><b>Next</b></p><ul>{steps}</ul>"
         )
 
 
 def _lectures(history: History) -> Iterator[Unit]:
-    for path in sorted(materials.NOTEBOOKS.glob("[0-9][0-9]-*.ipynb")):
-        yield _unit(Practice(int(path.name[:2])), history)
+    return (_unit(Practice(number), history) for number in materials.lectures())
 
 
 def _unit(practice: Practice, history: History) -> Unit:
@@ -158,20 +183,21 @@ def _unit(practice: Practice, history: History) -> Unit:
     for place, name in enumerate(practice.quiz_names, 1):
         questions[f"quiz question {place}"] = answers.get(name)
     path = installed(practice)
-    title = read_installed(path).cells[0].source.partition("\n")[0].lstrip("# ")
-    if practice.lecture is not None:
-        title = f"Lecture {title}" if practice.lecture else "Warm-up"
-    return Unit(title, path.name, practice.lecture, questions)
+    title = materials.title_of(read_installed(path), path)
+    if practice.lecture is None:
+        return Unit(title, path.name, [], questions)
+    title = f"Lecture {practice.lecture:02} · {title}" if practice.lecture else _WARM_UP
+    return Unit(title, path.name, [practice.lecture], questions)
 
 
 def _homework(history: History) -> Iterator[Unit]:
-    for path in sorted(materials.homework().glob("*/*.ipynb")):
-        answers = history.answers.get(path.stem, {})
-        names = [grade_id(cell) for cell in read_installed(path).cells if role(cell).get("grade")]
+    for handout in handouts.homework():
+        answers, cells = history.answers.get(handout.path.stem, {}), handout.blank.cells
+        names = [grade_id(cell) for cell in cells if role(cell).get("grade") and not is_task(cell)]
         yield Unit(
-            path.stem,
-            f"homework/{path.parent.name}/{path.name}",
-            max(mastery.lectures_for(path), default=None),
+            handout.path.stem,
+            handout.name,
+            materials.goes_with(cells[0].source) if cells else [],
             {name: answers.get(name) for name in names},
             is_homework=True,
         )

@@ -8,7 +8,7 @@ from pathlib import Path
 from nbformat import NotebookNode, from_dict
 
 from lmcourse import materials
-from lmcourse.grading.notebook.cells import is_locked, lines, role, stamp
+from lmcourse.grading.notebook.cells import role, stamp
 from lmcourse.grading.notebook.login_cell import seed_of
 from lmcourse.grading.notebook.stripping import students_version
 
@@ -32,25 +32,25 @@ def load(path: Path) -> Homework:
     return Homework(path, blank, notebook)
 
 
-def original_of(notebook: NotebookNode) -> Homework | None:
-    """The installed homework that this notebook is a copy of, if that is certain.
+def keys_for(notebook: NotebookNode) -> Homework | None:
+    """The installed source that this notebook is a copy of, if that is certain.
 
     The name proves nothing, nor does the text: an instructor may have changed only a hidden key.
     So a source's keys serve only a copy that bears our stamp.
     """
-    seed = seed_of(notebook)
     stamped = stamp(notebook).get("self_study")
-    if materials.has_solutions() and (seed or not stamped):
+    if not (stamped and materials.has_solutions()) or seed_of(notebook):
         return None
     for path in sorted(materials.homework().glob("*/*.ipynb")):
         homework = load(path)
-        if homework.source:
-            is_copy = stamped == edition(homework.blank)
-        else:
-            is_copy = seed in (None, seed_of(homework.blank)) and _shares_text(notebook, homework)
-        if is_copy and _checksums(notebook) <= _checksums(homework.blank):
+        if stamped == edition(homework.blank) and has_no_other_cells(notebook, homework.blank):
             return homework
     return None
+
+
+def has_no_other_cells(notebook: NotebookNode, blank: NotebookNode) -> bool:
+    """Whether every released cell in a notebook came from this blank, by nbgrader's checksums."""
+    return _checksums(notebook) <= _checksums(blank)
 
 
 def edition(notebook: NotebookNode) -> str:
@@ -69,9 +69,3 @@ def read_installed(path: Path) -> NotebookNode:
 
 def _checksums(notebook: NotebookNode) -> set[str]:
     return {str(role(cell)["checksum"]) for cell in notebook.cells if "checksum" in role(cell)}
-
-
-def _shares_text(notebook: NotebookNode, homework: Homework) -> bool:
-    given = {x for cell in homework.blank.cells if is_locked(cell) for x in lines(cell.source)}
-    present = {x for cell in notebook.cells for x in lines(cell.source)}
-    return 2 * len(given & present) > len(given)

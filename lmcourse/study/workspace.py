@@ -1,28 +1,32 @@
 """The folder that a learner works in: the lectures, and homework with the answers taken out."""
 
-import hashlib
-import itertools
-import json
+import contextlib
 import os
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn
 from urllib.parse import quote
 
-from nbformat.v4 import writes
-
 from lmcourse import materials
-from lmcourse.files import is_cut_short, write_whole
+from lmcourse.exercises.journal import find_workspace
+from lmcourse.files import write_whole
+from lmcourse.grading.repair.find import Unreadable, read
 from lmcourse.study import shipped
+from lmcourse.study.copies import handouts, mending
+from lmcourse.study.copies.handouts import file_edition
+from lmcourse.study.copies.record import Record
+from lmcourse.study.copies.standing import Copy, every_folder
 from lmcourse.study.publish import slides
 
-_RECORD, _RECORD_VERSION = ".lmcourse/workspace.json", 1
-# The instructor's tools look for a course in the workspace, and log an error.
-_UNWANTED = ["nbgrader.server_extensions.formgrader", "nbgrader.server_extensions.course_list"]
+_DEFAULT = Path("lmcourse-workspace")
+# These pages of nbgrader's look for a course or an exchange, and fail in a workspace.
+# The settings in `lab/` take their menu away.
+_UNWANTED = ["formgrader", "course_list", "assignment_list"]
+_LAB_SETTINGS = Path(__file__).resolve().with_name("lab")
 # An unencrypted kernel prints a warning, whatever the log level.
 _QUIET = [
     "--log-level=ERROR",
@@ -37,40 +41,59 @@ class WorkspaceError(Exception):
 
 @dataclass(frozen=True)
 class Changes:
-    """What `lay_out` wrote: files that were lacking, and fresh copies of those that changed."""
+    """What `lay_out` did, and what it left for the learner to mend or bring up to date."""
 
     added: list[Path] = field(default_factory=list)
-    fresh: dict[Path, Path] = field(default_factory=dict)  # by the learner's own file
+    updated: list[Path] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # on work that was put back, or copied
+    notices: list[str] = field(default_factory=list)
+
+
+def locate(folder: Path | None = None) -> Path:
+    """The workspace that is meant, which may not exist yet. It is never inside another."""
+    label = materials.label()
+    of_class = Path.home() / label if label else None
+    if folder is None:
+        return find_workspace(Path()) or of_class or _DEFAULT
+    return folder if folder == of_class else find_workspace(folder) or folder
+
+
+def find_notebook(path: Path) -> Path:
+    """A notebook, by its path from here or from the workspace, or by a homework's name."""
+    workspace = locate()
+    named = (x.name for x in handouts.homework() if str(path) in (x.path.stem, x.path.name))
+    places = [path, workspace / path, *(workspace / name for name in named)]
+    return next((x for x in places if x.is_file()), places[-1] if len(places) > 2 else path)
 
 
 def lay_out(folder: Path) -> Changes:
-    """Add what the workspace lacks. No file with a learner's work in it is ever replaced.
+    """Add what the workspace lacks, and bring up to date what the learner has not worked in.
 
-    If a file has changed in the course since it was laid out, a fresh copy goes beside it, once.
+    The start page always follows the course. Other work waits until the learner asks.
     """
-    known = _read_record(folder)
-    editions, changes = dict(known or {}), Changes()
+    record, changes = Record(folder.resolve()), Changes()
+    if record.label and materials.has_solutions():
+        raise WorkspaceError(
+            f"{folder.resolve()} is a class's workspace. Open it with the start.py of your kit."
+        )
+    record.save()
     try:
-        for name, edition, content in _course_files():
-            path = folder / name
-            if not os.path.lexists(path) or is_cut_short(path, content):
-                changes.added.append(_create(path, content))
-            elif editions.get(name, edition) != edition:
-                changes.fresh[path] = _create(_beside(path, content), content)
-            editions[name] = edition
+        for group in every_folder(record):
+            _follow_notebooks(group, changes)
+        _follow_data(folder.resolve(), record, changes)
+        _clear_dropped(folder.resolve(), record)
     finally:
-        if known is not None and editions != known:
-            _write_record(folder, editions)
+        record.save()
     return changes
 
 
 def lecture_file(number: int) -> str:
     """The file name of a lecture. Lecture 0 is the introduction."""
-    lectures = {int(path.name[:2]): path.name for path in materials.NOTEBOOKS.glob("??-*.ipynb")}
+    lectures = materials.lectures()
     if number not in lectures:
         known = ", ".join(map(str, sorted(lectures)))
         raise WorkspaceError(f"There is no lecture {number}. Choose one of: {known}.")
-    return lectures[number]
+    return lectures[number].name
 
 
 def lab_command(folder: Path, notebook: str, options: Sequence[str] = ()) -> list[str]:
@@ -80,10 +103,14 @@ def lab_command(folder: Path, notebook: str, options: Sequence[str] = ()) -> lis
     is_plain = all(x.startswith(("--port", "--no-browser")) or x.isdigit() for x in options)
     is_quiet = is_plain and "JUPYTER_TOKEN" not in os.environ
     return [
-        *[sys.executable, "-m", "jupyterlab"],
+        *[sys.executable, "-P", "-m", "jupyterlab"],  # -P: a learner's random.py is not Python's
         f"--ServerApp.root_dir={folder.resolve()}",
         f"--LabApp.default_url=/lab/tree/{quote(notebook)}",
-        *(f"--ServerApp.jpserver_extensions={name}=False" for name in _UNWANTED),
+        "--LabApp.expose_app_in_browser=True",  # so that mending can save and reload a notebook
+        *(
+            f"--ServerApp.jpserver_extensions=nbgrader.server_extensions.{x}=False"
+            for x in _UNWANTED
+        ),
         *slides.lab_options(),
         *(_QUIET if is_quiet else []),
         *(["--allow-root"] if is_root and "--allow-root" not in options else []),
@@ -97,57 +124,64 @@ def open_lab(folder: Path, notebook: str, options: Sequence[str] = ()) -> NoRetu
     # So that `lmcourse` and `pip` in JupyterLab's terminal are this environment's.
     path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     environment = os.environ | {"PATH": path} | slides.lab_environment()
+    settings = [environment.get("JUPYTER_CONFIG_PATH"), str(_LAB_SETTINGS)]
+    environment["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, settings))
+    os.chdir(folder)  # JupyterLab's terminals open where it was started
     if sys.platform == "win32":  # where exec would return to the prompt, and lose Ctrl+C
         sys.exit(subprocess.call(command, env=environment))
     os.execve(sys.executable, command, environment)
 
 
-def _course_files() -> Iterator[tuple[str, str, bytes]]:
-    """Each file's place in a workspace, its edition and its content."""
-    for root, prefix in [(materials.NOTEBOOKS, ""), (materials.homework(), "homework/")]:
-        for path in _files(root):
-            content = path.read_bytes()
-            if path.suffix != ".ipynb":
-                edition = hashlib.sha256(content).hexdigest()[:16]
-            elif prefix:
-                blank = shipped.load(path).blank
-                edition = shipped.edition(blank)
-                content = f"{writes(blank)}\n".encode()
-            else:
-                edition = shipped.edition(shipped.read_installed(path))
-            yield prefix + path.relative_to(root).as_posix(), edition, content
+def _follow_notebooks(group: list[Copy], changes: Changes) -> None:
+    """Notebooks that share side files change together with them, or not at all."""
+    if any(copy.is_foreign for copy in group):
+        return
+    stale = [copy for copy in group if copy.notice]
+    held = [x for x in stale if not (x.is_missing or x.is_untouched or x.handout.is_start_page)]
+    if held:
+        changes.notices.extend(copy.notice for copy in held)
+        return
+    notebooks = {}
+    for copy in stale:
+        # A learner may rename a homework to begin it again, and then it must come back blank.
+        is_renamed = any(x.handout == copy.handout and not x.is_missing for x in group)
+        is_lost = copy.handout.is_homework and copy.recorded() and not is_renamed
+        if copy.is_untouched or (copy.is_missing and not is_lost):
+            notebooks[copy.path] = copy.handout.blank
+        else:
+            notebooks[copy.path], report = mending.rebuilt(copy)
+            changes.remarks.append(report[0])
+    # A side file that only the learner has changed stays, and `check` tells them of it.
+    files = {
+        path: content
+        for path, content in mending.stale_files(group[0]).items()
+        if not path.exists() or any(x.is_out_of_date for x in stale) or len(stale) == len(group)
+    }
+    for path in [*notebooks, *files]:
+        (changes.updated if path.exists() else changes.added).append(path)
+    if kept := mending.rewrite(group, notebooks, files):
+        changes.remarks.append(f"What you had before is kept in {kept}.")
 
 
-def _read_record(folder: Path) -> dict[str, str] | None:
-    """The edition of each file as last laid out. None if the record is a later lmcourse's."""
-    try:
-        record = json.loads((folder / _RECORD).read_bytes())
-        return dict(record["editions"]) if record["version"] == _RECORD_VERSION else None
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
-        return {}
+def _follow_data(workspace: Path, record: Record, changes: Changes) -> None:
+    """A lecture's data file takes each correction. If the learner edited it, a copy is kept."""
+    for name, latest in handouts.lecture_data().items():
+        path, edition = workspace / name, file_edition(latest)
+        own, given = mending.held_in(path), record.editions.get(name)
+        if own is None or (own != latest and given != edition):
+            if own is not None and file_edition(own) != given:
+                kept = mending.keep(workspace, path.stem, {path.name: own})
+                changes.remarks.append(f"You had changed {name}. Yours is kept in {kept}.")
+            write_whole(path, latest)
+            (changes.added if own is None else changes.updated).append(path)
+        record.editions[name] = edition
 
 
-def _write_record(folder: Path, editions: dict[str, str]) -> None:
-    record = {"version": _RECORD_VERSION, "editions": editions}
-    write_whole(folder / _RECORD, json.dumps(record, indent=1).encode())
-
-
-def _beside(path: Path, content: bytes) -> Path:
-    """A free name, or that of this very copy, made by a run that was then killed."""
-    suffixes = itertools.chain(["-new"], (f"-new{number}" for number in itertools.count(2)))
-    names = (path.with_stem(path.stem + suffix) for suffix in suffixes)
-    return next(
-        x for x in names if not os.path.lexists(x) or (x.is_file() and x.read_bytes() == content)
-    )
-
-
-def _files(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.rglob("*")):
-        parts = path.relative_to(folder).parts
-        if path.is_file() and not any(part.startswith((".", "__")) for part in parts):
-            yield path
-
-
-def _create(path: Path, content: bytes) -> Path:
-    write_whole(path, content)
-    return path
+def _clear_dropped(workspace: Path, record: Record) -> None:
+    """A lecture that the course has dropped or renamed goes, unless the learner worked in it."""
+    installed = {handout.name for handout in handouts.lessons()}
+    for path in workspace.glob(materials.LECTURE_NAMES):
+        if path.name not in installed and path.name in record.editions:
+            with contextlib.suppress(Unreadable):
+                if shipped.edition(read(path)) == record.editions[path.name]:
+                    path.unlink()

@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import nbformat
@@ -13,7 +14,7 @@ from lmcourse.grading.notebook.login_cell import set_login, set_seed
 from lmcourse.grading.notebook.stripping import students_version
 from lmcourse.study import workspace
 from lmcourse.study.check import check, solution
-from lmcourse.study.checked import CheckError
+from lmcourse.study.checked import CheckError, describe
 
 
 @pytest.fixture
@@ -74,7 +75,7 @@ def test_everything_that_is_amiss_is_named(path):
     assert "NameError: name 'from_a_deleted_cell'" in checked.answers[1].message
     assert "Delete the line" in checked.errors[1]
     assert "`import os`" in checked.errors[2]
-    assert "the test 'new_units', which was missing" in checked.damage[0]
+    assert checked.damage[0].startswith("The check of `new_units` under “3.")
     assert (checked.name, checked.marks, checked.login_is_blank) == ("quiz", (1, 7), True)
     assert not checked.is_clean
 
@@ -90,7 +91,7 @@ def test_a_class_kit_has_only_the_visible_checks(installed, right, tmp_path):
     edit(path, right | wrong, lambda notebook: remove(notebook, "setup"))
     result = command(path)
     assert result.exit_code == 1
-    for text in ["Only the visible checks", "? new_units", "✗ food_slope", "'setup'"]:
+    for text in ["Only the visible checks", "? new_units", "✗ food_slope", "is missing"]:
         assert text in result.output
     assert "marks:" not in result.output
     with pytest.raises(CheckError, match="your instructor has"):
@@ -109,11 +110,10 @@ def test_a_courses_release_is_checked_against_itself(path, right):
     checked = check(path)
     assert (checked.has_keys, checked.marks) == (False, (0, 0))
     assert statuses(checked)["new_units"] == "passing"
-    assert checked.damage == [
-        "The cell 'q1' is missing, or has lost its metadata.",
-        "The cell 'practice' is there 2 times. Keep one.",
-        "The given cell 'origin_slope' was edited. Grading uses the original.",
-    ]
+    missing, edited, twice = checked.damage
+    assert missing == "A cell that came with the notebook is missing. Its name is 'q1'."
+    assert twice.endswith("is there 2 times.") and edited.endswith("was edited.")
+    assert "Download a fresh copy from your instructor" in " ".join(describe(checked, 500))
 
 
 @pytest.mark.parametrize("change", ["key", "question", "seed", "upgrade"])
@@ -202,3 +202,9 @@ def test_what_is_not_a_notebook_of_the_course_is_refused(tmp_path, content, caus
     result = command(tmp_path / "hw01.ipynb")
     assert result.exit_code == 1
     assert cause in result.output
+
+
+def test_a_notebook_can_be_given_as_data(path, right, tmp_path):
+    edit(path, right)
+    checked = check(tmp_path / "nowhere.ipynb", given=json.loads(path.read_bytes()))
+    assert (checked.name, checked.marks, checked.is_clean) == ("quiz", (7, 7), True)

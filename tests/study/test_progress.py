@@ -148,3 +148,20 @@ def test_a_skipped_lecture_comes_before_the_homework_that_needs_it(folder):
     finish(folder, 6)
     first, *others = next_files(folder)
     assert (first[:2], others[0]) == ("01", "homework/hw01/hw01.ipynb")
+
+
+def test_a_check_that_finds_blanks_takes_back_what_was_done(folder):
+    journal = Journal(folder)
+    journal.record("hw01", {"a": "right", "b": "shown", "c": "written"})
+    journal.record("hw01", {"b": "right"})
+    answers = [Answer("a", "unanswered"), Answer("b", "unanswered"), Answer("c", "written")]
+    Checked("hw01", answers, has_keys=True).record(journal)
+    assert journal.read().answers == {
+        "hw01": {"b": Entry("shown", "shown"), "c": Entry("written", "written")}
+    }
+
+
+def test_homework_that_is_done_moves_the_next_step_past_its_lectures(folder):
+    for unit in [x for x in Progress(folder).units if x.is_homework][:7]:
+        Journal(folder).record(unit.title, dict.fromkeys(unit.questions, "right"))
+    assert next_files(folder) == ["15-logistic-and-poisson-regression.ipynb"]

@@ -6,9 +6,14 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from typer.testing import CliRunner
 
+from lmcourse.cli import app
 from lmcourse.exercises.journal import Journal
+from lmcourse.grading.notebook.cells import is_solution
 from lmcourse.study import check, workspace
+from lmcourse.study.copies.damage import is_as_given
+from lmcourse.study.copies.mending import mend
 
 
 def upgrade(source, text):
@@ -31,20 +36,28 @@ def test_the_homework_holds_no_answer_and_is_made_without_nbgrader(tmp_path):
             assert secret not in text
 
 
-def test_each_new_version_is_offered_once_beside_the_learners_work(tmp_path, installed):
+def test_a_new_version_replaces_a_blank_and_waits_beside_work(tmp_path, installed):
     workspace.lay_out(tmp_path)
     own = tmp_path / "homework/quiz/quiz.ipynb"
-    own.write_bytes(b"my work")
+    upgrade(installed, "Second")
+    assert workspace.lay_out(tmp_path).updated == [own]
+    assert nbformat.read(own, 4).cells[0].source == "Second"
+    own.write_bytes(work := own.read_bytes().replace(b"YOUR ANSWER HERE", b"My answer."))
     assert workspace.lay_out(tmp_path) == workspace.Changes()
+    upgrade(installed, "Third")
+    assert "quiz.ipynb is out of date" in workspace.lay_out(tmp_path).notices[0]
+    assert own.read_bytes() == work
 
-    for text, name in [("Second", "quiz-new.ipynb"), ("Third", "quiz-new2.ipynb")]:
-        upgrade(installed, text)
-        assert workspace.lay_out(tmp_path).fresh == {own: own.with_name(name)}
-        assert nbformat.read(own.with_name(name), 4).cells[0].source == text
-        assert workspace.lay_out(tmp_path) == workspace.Changes()
-    own.with_name("quiz-new2.ipynb").unlink()
-    assert workspace.lay_out(tmp_path) == workspace.Changes()
-    assert own.read_bytes() == b"my work"
+
+def test_start_inside_a_workspace_makes_no_second_one(tmp_path, installed, monkeypatch):
+    workspace.lay_out(tmp_path / "mine")
+    monkeypatch.chdir(tmp_path / "mine/homework/quiz")
+    opened = []
+    monkeypatch.setattr(workspace, "open_lab", lambda folder, *_: opened.append(folder))
+    for arguments in [[], ["."], ["lmcourse-workspace"]]:
+        assert CliRunner().invoke(app, ["start", *arguments]).exit_code == 0
+    assert opened == [tmp_path / "mine"] * 3
+    assert len(list(tmp_path.rglob("workspace.json"))) == 1
 
 
 @pytest.mark.parametrize("text", ["", "[1]", '{"version": 1}', '{"version": 1, "editions": 3}'])
@@ -53,7 +66,7 @@ def test_a_damaged_record_is_begun_again(tmp_path, installed, text):
     (tmp_path / ".lmcourse/workspace.json").write_text(text, encoding="utf-8")
     assert workspace.lay_out(tmp_path) == workspace.Changes()
     upgrade(installed, "Second")
-    assert len(workspace.lay_out(tmp_path).fresh) == 1
+    assert len(workspace.lay_out(tmp_path).updated) == 1
 
 
 def test_a_later_versions_record_is_left_alone(tmp_path, installed):
@@ -114,5 +127,11 @@ def test_a_workspace_that_the_released_commit_made_opens_whole(tmp_path):
     assert answers["hw01"]["not_linear"].latest == "wrong"
     checked = check.check(own)
     assert not checked.errors
-    assert "`lmcourse start` puts a fresh copy beside it" in checked.note
+    assert "hw01.ipynb is out of date" in checked.out_of_date
     assert {x.name: x.status for x in checked.answers}["not_linear"] == "passing"
+
+    cells = nbformat.read(own, 4).cells
+    answers = {x.source for x in cells if is_solution(x) and not is_as_given(x)}
+    mend(own)
+    assert answers and answers <= {x.source for x in nbformat.read(own, 4).cells}
+    assert workspace.lay_out(tmp_path) == workspace.Changes()
