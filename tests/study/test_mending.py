@@ -1,24 +1,20 @@
 """A class's kit, a student's workspace, and what happens to it in a term."""
 
-import copy
-import json
 import os
 import shutil
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell
 from typer.testing import CliRunner
 
 from lmcourse import materials
-from lmcourse.classroom.demo import fill_in, reference_answers
-from lmcourse.classroom.release.authoring import TEMPLATE
+from lmcourse.classroom.demo import fill_in
 from lmcourse.cli import app
 from lmcourse.exercises.journal import Journal
 from lmcourse.files import files_in
-from lmcourse.grading.notebook.cells import grade_id, stamp
+from lmcourse.grading.notebook.cells import stamp
 from lmcourse.grading.notebook.login_cell import seed_of, set_login, set_seed
-from lmcourse.grading.notebook.stripping import students_version
 from lmcourse.grading.repair import repair
 from lmcourse.study import workspace
 from lmcourse.study.check import check
@@ -28,65 +24,12 @@ from lmcourse.study.copies.damage import damage
 from lmcourse.study.copies.mending import mend
 from lmcourse.study.copies.standing import copy_at
 from lmcourse.study.progress import Progress
-
-SOURCE = nbformat.read(TEMPLATE, 4)
-RIGHT = reference_answers(SOURCE)
-OWN = "rough_work = 41 + 1"
-
-
-class Kit:
-    """The installed files of a made-up class, and one student's workspace."""
-
-    def __init__(self, root):
-        self.root, self.home = root / "kit", root / "home/class-7"
-        self.path = self.home / "homework/quiz/quiz.ipynb"
-        self.data = self.path.with_name("data.csv")
-        (self.root / "notebooks").mkdir(parents=True)
-
-    def release(self, edition, data=b"first", change=lambda source: None):
-        source = copy.deepcopy(SOURCE)
-        change(source)
-        notebook = students_version(source)
-        set_seed(notebook, 7)
-        notebook.metadata.lmcourse = {"cells": []} | ({"edition": edition} if edition else {})
-        folder = self.root / "assignments/release/quiz"
-        folder.mkdir(parents=True, exist_ok=True)
-        nbformat.write(notebook, folder / "quiz.ipynb")
-        (folder / "data.csv").write_bytes(data)
-        return notebook
-
-    def teach(self, *numbers, text="As it was."):
-        for path in self.root.glob("notebooks/*.ipynb"):
-            path.unlink()
-        for number in [0, *numbers]:
-            cells = [
-                new_markdown_cell(text if number else f"Lectures {numbers}", id="text"),
-                new_code_cell("answer = ...", id="exercise", metadata={"tags": ["exercise"]}),
-                new_markdown_cell("Homework", id="links", metadata={"tags": ["homework-links"]}),
-            ]
-            path = self.root / f"notebooks/{number:02}-topic.ipynb"
-            nbformat.write(new_notebook(cells=cells[: 2 if number else 3]), path)
-        about = {"label": "class-7", "lectures": [0, *numbers]}
-        (self.root / "course.json").write_text(json.dumps(about), encoding="utf-8")
-
-    def start(self):
-        return workspace.lay_out(self.home)
-
-    def work(self, change=lambda notebook: None, path=None):
-        notebook = fill_in(nbformat.read(path or self.path, 4), RIGHT)
-        set_login(notebook, "zoe")
-        notebook.cells.insert(5, new_code_cell(OWN))
-        change(notebook)
-        (path or self.path).write_text(json.dumps(notebook, indent=1), encoding="utf-8")
-
-    def kept(self):
-        found = files_in(self.home / "earlier-copies").values()
-        return {path.name: path.read_bytes() for path in found}
+from tests.study.kit import OWN, RIGHT, Kit, assert_work_is_whole, cell, sources
 
 
 @pytest.fixture
 def kit(tmp_path, monkeypatch):
-    kit = Kit(tmp_path)
+    kit = Kit(tmp_path / "kit", tmp_path / "home")
     monkeypatch.setattr(materials, "_ROOT", kit.root)
     monkeypatch.setattr(materials, "NOTEBOOKS", kit.root / "notebooks")
     monkeypatch.setattr(materials, "ASSIGNMENTS", kit.root / "assignments")
@@ -96,22 +39,6 @@ def kit(tmp_path, monkeypatch):
     kit.blank = kit.release("one")
     kit.start()
     return kit
-
-
-def cell(notebook, name):
-    return next(x for x in notebook.cells if name in (grade_id(x), x.id))
-
-
-def sources(path):
-    notebook = nbformat.read(path, 4)
-    nbformat.validate(notebook)
-    return [x.source for x in notebook.cells]
-
-
-def assert_work_is_whole(path):
-    notebook = nbformat.read(path, 4)
-    assert {name: cell(notebook, name).source for name in RIGHT} == RIGHT
-    assert OWN in sources(path) and "login='zoe'" in "".join(sources(path))
 
 
 def strip_labels(notebook):

@@ -164,4 +164,4 @@ def test_a_check_that_finds_blanks_takes_back_what_was_done(folder):
 def test_homework_that_is_done_moves_the_next_step_past_its_lectures(folder):
     for unit in [x for x in Progress(folder).units if x.is_homework][:7]:
         Journal(folder).record(unit.title, dict.fromkeys(unit.questions, "right"))
-    assert next_files(folder) == ["15-logistic-and-poisson-regression.ipynb"]
+    assert next_files(folder) == ["homework/project/project.ipynb", workspace.lecture_file(15)]

@@ -79,7 +79,7 @@ def test_a_later_versions_record_is_left_alone(tmp_path, installed):
 
 def test_work_is_kept_and_a_deleted_file_comes_back(tmp_path):
     workspace.lay_out(tmp_path)
-    edited = [tmp_path / "00-start-here.ipynb", tmp_path / "homework/hw01/hw01.ipynb"]
+    edited = [tmp_path / workspace.lecture_file(1), tmp_path / "homework/hw01/hw01.ipynb"]
     for path in edited:
         path.write_bytes(b"my work")
     deleted = tmp_path / workspace.lecture_file(2)

@@ -14,7 +14,7 @@ from lmcourse.grading.repair.schema import tidy
 from lmcourse.study.copies.carrying import counterparts
 from lmcourse.study.copies.standing import Copy
 
-_CELL_START = re.compile(r'\{\s*"(attachments|cell_type)"\s*:')
+_OBJECT = re.compile(r'\{\s*"')
 
 
 def salvaged(copy: Copy) -> tuple[NotebookNode, str]:
@@ -56,10 +56,10 @@ def _latest_backup(copy: Copy) -> tuple[NotebookNode, str]:
 
 def _whole_cells(content: bytes) -> Iterator[dict[str, Any]]:
     text, end = content.decode(errors="replace"), 0
-    while start := _CELL_START.search(text, end):
-        try:
-            cell, end = json.JSONDecoder(strict=False).raw_decode(text, start.start())
-        except (ValueError, RecursionError):
-            end = start.end()
-        else:
-            yield cell
+    while start := _OBJECT.search(text, end):
+        end = start.end()
+        with contextlib.suppress(ValueError, RecursionError):
+            found, after = json.JSONDecoder(strict=False).raw_decode(text, start.start())
+            if "cell_type" in found:
+                end = after
+                yield found
