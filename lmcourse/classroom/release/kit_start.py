@@ -52,9 +52,9 @@ def install(wheel: Path, made: str, environment: Path, python: Path) -> None:
             "Python could not make an environment. On Debian or Ubuntu, install python3-venv.",
         )
     # Every kit has the same version number, so pip must be told to replace the last one.
-    for options in [["--quiet", "--force-reinstall", "--no-deps"], []]:
+    for options in [["--force-reinstall", "--no-deps"], []]:
         run(
-            [*pip, "install", *options, str(wheel)],
+            [*pip, "install", "--quiet", *options, str(wheel)],
             "Installing failed. Close JupyterLab, check your connection, and try again.",
         )
     stamp.write_text(made, encoding="utf-8")

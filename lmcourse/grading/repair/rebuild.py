@@ -14,6 +14,7 @@ from nbformat import NotebookNode, from_dict
 from lmcourse.grading.notebook import names
 from lmcourse.grading.notebook.cells import grade_id, lines, role
 from lmcourse.grading.repair.arrange import Layout, arrange
+from lmcourse.grading.repair.colab import restore_links
 from lmcourse.grading.repair.match import match
 from lmcourse.grading.repair.outline import NOTE, Log, Piece, Slot, outline
 from lmcourse.grading.repair.recover import recover
@@ -38,6 +39,7 @@ def repair(submitted: NotebookNode, release: NotebookNode) -> Repaired:
     An undamaged notebook keeps its cells and their order, and has no repairs.
     """
     slots, notebook, log = outline(release), tidy(submitted), Log()
+    restore_links(notebook.cells, release)
     pieces = match(notebook.cells, slots, log)
     _report_marks(pieces, log)
     layout = arrange(pieces, slots, log)

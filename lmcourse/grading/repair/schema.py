@@ -6,16 +6,21 @@ from typing import Any
 from nbformat import NotebookNode, from_dict
 
 from lmcourse.grading.notebook.cells import role
+from lmcourse.grading.repair.colab import is_first_cell
 
 
 def tidy(notebook: Mapping[str, Any]) -> NotebookNode:
-    """A copy in which every cell has a known type, text and metadata. Ids may repeat or be ""."""
+    """A copy in which every cell has a known type, text and metadata. Ids may repeat or be "".
+
+    The cell that a kit adds for Colab is left out.
+    """
+    cells = (_tidy_cell(cell) for cell in notebook["cells"] if cell is not None)
     metadata = _mapping(notebook.get("metadata"))
     return NotebookNode(
         nbformat=4,
         nbformat_minor=5,
         metadata=from_dict({"kernelspec": _mapping(metadata.get("kernelspec"))} | metadata),
-        cells=[_tidy_cell(cell) for cell in notebook["cells"] if cell is not None],
+        cells=[cell for cell in cells if not is_first_cell(cell)],
     )
 
 
