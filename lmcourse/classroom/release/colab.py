@@ -4,7 +4,6 @@ The first cell of each notebook is `colab_cell.py`. It does nothing outside Cola
 """
 
 import base64
-import hashlib
 import json
 import mimetypes
 import posixpath
@@ -44,10 +43,8 @@ def colab_files(handout: Handout) -> dict[str, bytes]:
     given = handout.notebooks | kit.under("homework", handout.homework)
     files = {}
     for path in (path for path in given if path.endswith(".ipynb")):
-        folder = posixpath.dirname(path)
-        homework = folder.removeprefix("homework/") if folder.startswith("homework/") else ""
-        arguments = (handout.label, edition, made, address, homework)
-        notebook = _fitted(given[path], folder, given, is_lecture=not homework)
+        arguments = (handout.label, edition, made, address, path)
+        notebook = _fitted(path, given)
         files[path] = _with_first_cell(notebook, f"{code}\n\n_set_up{arguments!r}")
     readme = (_HERE / "templates" / "colab.txt").read_text(encoding="utf-8")
     when = "If it cannot reach the course's site, it" if address else "It"
@@ -62,7 +59,7 @@ def _wheel(handout: Handout) -> tuple[str, str, bytes]:
     files = {x: y for x, y in kit.package().items() if not x.startswith(_NOT_FOR_NOTEBOOKS)}
     for name, content in kit.under("_materials", handout.materials).items():
         files[name] = _without_outputs(content) if name.endswith(".ipynb") else content
-    edition = digest({x: hashlib.sha256(y).hexdigest() for x, y in files.items()})[:16]
+    edition = digest({x: digest(y) for x, y in files.items()})[:16]
     about = {"course": handout.label, "edition": edition, "made": kit.now()}
     files["colab.json"] = json.dumps(about | {"name": kit.wheel_name()}).encode()
     needed = kit.students_requirements() | _LOWER_BOUNDS
@@ -78,10 +75,9 @@ def _without_outputs(content: bytes) -> bytes:
     return json.dumps(notebook, ensure_ascii=False).encode()
 
 
-def _fitted(
-    content: bytes, folder: str, files: Mapping[str, bytes], is_lecture: bool
-) -> NotebookNode:
-    notebook: NotebookNode = nbformat.v4.to_notebook_json(json.loads(content))
+def _fitted(path: str, files: Mapping[str, bytes]) -> NotebookNode:
+    notebook: NotebookNode = nbformat.v4.to_notebook_json(json.loads(files[path]))
+    folder, is_lecture = posixpath.dirname(path), not path.startswith("homework/")
     for cell in notebook.cells:
         if cell.cell_type == "markdown" and not is_solution(cell):
             cell.source = _standing_alone(cell, folder, files)

@@ -1,5 +1,5 @@
 # @title Run this cell first. It sets up the course in Google Colab.
-def _set_up(course: str, edition: str, made: str, address: str | None, folder: str) -> None:
+def _set_up(course: str, edition: str, made: str, address: str | None, notebook: str) -> None:
     import json
     import os
     import sys
@@ -57,4 +57,4 @@ def _set_up(course: str, edition: str, made: str, address: str | None, folder: s
         installed.with_name(name).rename(installed)
     from lmcourse.study.colab import set_up
 
-    set_up(folder)
+    set_up(notebook)
