@@ -9,6 +9,7 @@ from typing import Any
 from IPython.display import display
 
 from lmcourse.exercises.journal import Journal, find_workspace
+from lmcourse.study import colab
 from lmcourse.study.check import check, solution
 from lmcourse.study.checked import Checked, CheckError, describe
 from lmcourse.study.copies.buttons import Buttons
@@ -23,6 +24,8 @@ def check_notebook(name: str | None = None, *, practice: bool = False) -> None:
     """Rerun this notebook, as it was last saved, from a clean state, and print how it stands."""
     if "NBGRADER_EXECUTION" in os.environ:  # it is being checked or graded already
         return
+    if colab.is_in_colab():
+        return colab.with_own_notebook(lambda path, given: print_check(path, practice, given))
     if not (path := _own_file(name)):
         return
     saved = datetime.fromtimestamp(path.stat().st_mtime)
