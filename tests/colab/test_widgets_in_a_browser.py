@@ -46,7 +46,7 @@ def test_a_widget_a_quiz_and_a_drill_are_drawn_and_used(page, kit, runtime, addr
     set_up = [cell for cell in notebook.cells if cell.cell_type == "code"][:2]
     shown = [
         "first_look.new_samples()",
-        "from lmcourse.explore import least_squares\nleast_squares.WIDGET",
+        "from lmcourse.explore import least_squares\nleast_squares.move_a_line([1, 2, 3], [2, 5, 4])",
         "practice.quiz()",
         "from lmcourse.exercises.drills.widget import Drill\nDrill()",
     ]
