@@ -34,4 +34,5 @@ def values_of(path):
     return {name: plain(value) for name, value in space.items() if not name.startswith("_")}
 
 
-print(json.dumps({Path(path).stem: values_of(path) for path in sys.argv[1:]}))
+if __name__ == "__main__":
+    print(json.dumps({Path(path).stem: values_of(path) for path in sys.argv[1:]}))
