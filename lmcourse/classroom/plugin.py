@@ -69,5 +69,6 @@ class Grader(NotebookExporter):
             run = file_work(course, assignment, student, paper, work, run).grading or run
         if run.failure:
             raise CourseError(f"{student} was not graded. {run.failure}")
-        for line in notes + run.repairs + run.doubts + run.notes:
+        marked_on = [f"Marked on {run.marked_on}."] if run.marked_on else []
+        for line in notes + run.repairs + run.doubts + run.notes + marked_on:
             log.warning("%s: %s", student, line)

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from lmcourse.classroom.course import CONFIG, Course, CourseError, read_notebook
-from lmcourse.classroom.grade import digests
+from lmcourse.classroom.grade import digests, editions
 from lmcourse.classroom.grade.filing import bind_marks
 from lmcourse.classroom.grade.paper import Paper, points_of, read_paper
 from lmcourse.classroom.grade.subjects import documents
@@ -107,6 +107,7 @@ def _upgrade_grading(course: Course, gradebook: Gradebook, assignment: str) -> N
         paper = read_paper(course, gradebook, assignment)
     except CourseError:
         return
+    editions.remember(course, gradebook, assignment)
     rules, due = digests.of_paper(paper), gradebook.due(assignment)
     old_rules = _old_rules(course, paper, due)
     for student in course.students(assignment):
@@ -143,7 +144,8 @@ def _upgrade_grading(course: Course, gradebook: Gradebook, assignment: str) -> N
         work = gradebook.submission(assignment, student)
         now = dataclasses.replace(
             now,
-            work=now.work if stands else "",
+            # 0.1 marked everyone on what source/ held, even if that was never released.
+            work=now.work if stands and not paper.variants else "",
             outcome=digests.of_outcome(course, assignment, work),
             penalty=digests.of_penalty(course, due, work),
             was_confined=prints.get(record.get("fingerprint", ""), bool(record)),

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 def run_status(course: Course, assignment: str | None) -> None:
+    from lmcourse.classroom.gradebook import open_gradebook
+    from lmcourse.classroom.gradebook.editions import marked_on
     from lmcourse.classroom.results.status import first_step, next_step, state_of
     from lmcourse.classroom.settings import read_settings
 
@@ -25,9 +27,17 @@ def run_status(course: Course, assignment: str | None) -> None:
     states = [state_of(course, name) for name in names]
     for state in states:
         say(f"{state.assignment}: {state.summary}.")
+        with open_gradebook(course) as gradebook:
+            _say_editions(marked_on(gradebook, state.assignment), with_names=bool(assignment))
         say_reasons([(x.student, f"{x.status}. {x.reason}") for x in state.held])
     step = states[0].step or next_step(course) if assignment else first_step(course, states)
     say(f"Next: {step}")
+
+
+def _say_editions(students: dict[str, list[str]], with_names: bool = True) -> None:
+    for edition, names in sorted(students.items()):
+        who = ", ".join(names) if with_names else count(len(names), "student")
+        say(printable(f"  Marked on {edition}: {who}."))
 
 
 def run_roster(course: Course, path: Path) -> None:
@@ -123,7 +133,7 @@ def say_reasons(reasons: list[tuple[str, str]]) -> None:
 
 
 def run_release(course: Course, assignment: str) -> None:
-    from lmcourse.classroom.release.release import release
+    from lmcourse.classroom.release.release import release, remarks
     from lmcourse.classroom.settings import read_settings
 
     files = release(course, assignment)
@@ -136,6 +146,8 @@ def run_release(course: Course, assignment: str) -> None:
             "They can try their methods on practice data. For an exam, set `practice = false` "
             f"under [assignments.{assignment}] in course.toml, and release it again."
         )
+    for remark in remarks(course, assignment):
+        say(printable(remark))
 
 
 def run_grade(
@@ -174,6 +186,10 @@ def _show_grading(run: Run) -> None:
             say(f"  {outcome.student}: {_marks(outcome)}")
     elif scored:
         say(f"Marks so far: {min(scored):g} to {max(scored):g}, mean {fmean(scored):.1f}.")
+    editions = defaultdict(list)
+    for outcome in (x for x in run.outcomes if x.marked_on):
+        editions[outcome.marked_on].append(outcome.student)
+    _say_editions(editions)
     if run.backup:
         say(f"The gradebook was first copied to {shown(run.backup)}.")
     for outcome in run.outcomes:

@@ -110,11 +110,12 @@ class ChoiceKey:
 
     right: str
     mistakes: Mapping[str, str]
+    also_right: Sequence[str] = ()
 
     def run(self, name: str, work: Work) -> None:
-        chosen = letter(work.value(name))
-        if chosen != self.right:
-            Options("".join(sorted([self.right, *self.mistakes]))).run(name, work)
+        chosen, accepted = letter(work.value(name)), [self.right, *self.also_right]
+        if chosen not in accepted:
+            Options("".join(sorted([*accepted, *self.mistakes]))).run(name, work)
             raise WrongAnswer(self.mistakes[chosen])
 
 

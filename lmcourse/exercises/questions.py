@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 import lmcourse.library  # loaded now, so that the grader has it ready for every student
-from lmcourse.exercises import checks
+from lmcourse.exercises import checks, side_files
 from lmcourse.exercises.keys import ChoiceKey, FunctionKey, Key, ValueKey
 from lmcourse.exercises.matching import Tolerance
 from lmcourse.exercises.shortcuts import FITTERS, SCRATCH, Rules
@@ -132,10 +132,16 @@ class Question:
         tolerance = Tolerance(rtol, atol, to_plain(se), may_be_copied=True)
         self.keys.append(ValueKey(right, mistakes, tolerance, self.entries))
 
-    def choice(self, right: str, mistakes: Mapping[str, str]) -> None:
-        """The value is the letter `right`. `mistakes` maps every other letter to its message."""
-        messages = {letter.lower(): message for letter, message in mistakes.items()}
-        self.keys.append(ChoiceKey(right.lower(), messages))
+    def choice(self, right: str | Sequence[str], mistakes: Mapping[str, str]) -> None:
+        """The value is the letter `right` or, if that is a list, any one of its letters.
+
+        `mistakes` maps every other letter to its message.
+        """
+        accepted = [x.lower() for x in ([right] if isinstance(right, str) else right)]
+        if not accepted or (set(map(len, mistakes)) == {1} and set(map(len, accepted)) != {1}):
+            raise ValueError(f'{right!r} is not one letter. To accept two, write ["b", "c"]')
+        messages = {x.lower(): text for x, text in mistakes.items() if x.lower() not in accepted}
+        self.keys.append(ChoiceKey(accepted[0], messages, accepted[1:]))
 
     def check(self, work: Work, further: Sequence[checks.Check] = ()) -> None:
         """Raise `WrongAnswer` unless every check passes, and these further ones."""
@@ -200,7 +206,8 @@ def judge_cell(source: str, work: Work, further: Sequence[checks.Check] = ()) ->
     """The verdict on an instructor's test cell. With several questions, it is all or nothing."""
     try:
         # Keys that are alike for everyone are worked out once for a whole class.
-        for asked in questions_in(source, work) if "student" in source else _alike(source):
+        is_own, files = "student" in source, side_files.in_use.get()
+        for asked in questions_in(source, work) if is_own else _alike(source, files):
             asked.check(work, further)
     except WrongAnswer as wrong:
         return wrong.verdict if len(names_in(source)) == 1 else replace(wrong.verdict, share=0)
@@ -219,7 +226,9 @@ def without_questions(source: str) -> str:
     return ast.unparse(ast.parse("\n".join(lines)))  # a comment could quote a key
 
 
-_alike = functools.lru_cache(maxsize=256)(questions_in)
+@functools.lru_cache(maxsize=256)
+def _alike(source: str, files: str) -> list[Question]:
+    return questions_in(source)
 
 
 @functools.lru_cache(maxsize=256)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from lmcourse.exercises import side_files
 from lmcourse.exercises.checks import Example
 from lmcourse.exercises.keys import ChoiceKey, Key
 from lmcourse.exercises.questions import Question, questions_in
@@ -19,12 +20,16 @@ LOGINS = 60
 _MOST_NEAR = 0.1  # of logins, for whom a mistake may be so near that rounding would hide it
 
 
-@functools.lru_cache(maxsize=64)
 def on_many_logins(source: str) -> list[list[Question]]:
     """A test cell's questions for each of many made-up students, or for one if they are alike.
 
     They are the same in every course, so no assignment is sound under one seed and not another.
     """
+    return _on_many_logins(source, side_files.in_use.get())
+
+
+@functools.lru_cache(maxsize=64)
+def _on_many_logins(source: str, files: str) -> list[list[Question]]:
     samples = []
     for number in range(LOGINS):
         samples.append(questions_in(source, Namespace({VARIABLE: Student(f"made-up{number}", 1)})))
@@ -55,8 +60,9 @@ def faults(question: Question) -> Iterator[str]:
         return unrestricted.judge(Namespace({question.name: answer}))
 
     for key in question.keys:
-        if (verdict := judge(key.right)).status != "right":
-            yield f"`{question.name}`: the key's own answer fails. {verdict.message}"
+        for right in [key.right, *(key.also_right if isinstance(key, ChoiceKey) else [])]:
+            if (verdict := judge(right)).status != "right":
+                yield f"`{question.name}`: the key's own answer fails. {verdict.message}"
         for message, answer in named_mistakes(key).items():
             verdict = judge(answer)
             if verdict.status == "right" or _within_chance(question.name, key, message):

@@ -10,6 +10,7 @@ from nbformat import NotebookNode
 
 from lmcourse.exercises.checks import Check
 from lmcourse.exercises.questions import judge_cell, names_in, without_questions
+from lmcourse.exercises.side_files import SideFiles
 from lmcourse.exercises.students import VARIABLE, Student, student_of
 from lmcourse.exercises.verdicts import Verdict, WrongAnswer, stopped_by
 from lmcourse.exercises.work import Namespace
@@ -49,12 +50,14 @@ def grade_notebook(
     files: Files,
     runner: Runner,
     further: Mapping[str, Sequence[Check]] | None = None,
+    for_keys: Files | None = None,
 ) -> Graded:
     """Grade a repaired notebook, beside these files. Raises `Ungradable`.
 
     `tests` holds the full source of the instructor's cells, by grade id. A locked cell that is
     not in it runs as the notebook has it, which after repair is as it was released. `further`
-    holds more checks for some of the tests.
+    holds more checks for some of the tests. Keys may read the files in `for_keys`, from copies
+    that the student's process does not share.
     """
     if language := other_language(notebook):
         raise Ungradable(NOT_PYTHON.format(language))
@@ -63,13 +66,15 @@ def grade_notebook(
     for cell in filter(is_locked, notebook.cells):
         cell.source = tests.get(grade_id(cell), cell.source)
     session = Session(runner, files, questions=sum(bool(grade_id(cell)) for cell in code))
+    side_files = SideFiles(for_keys or {})
     notes: list[str] = []
     ran: list[tuple[NotebookNode, Ran]] = []
     try:
         for count, cell in enumerate(code, start=1):
             if is_test(cell):
                 extra = (further or {}).get(grade_id(cell), ())
-                cell.outputs = _test(cell, session, ran, extra, notes)
+                with side_files.entered():
+                    cell.outputs = _test(cell, session, ran, extra, notes)
             else:
                 ran.append((cell, _run(cell, session)))
             notes += _remarks(cell, count)
@@ -81,6 +86,7 @@ def grade_notebook(
         logins = _logins(session) if any(VARIABLE in cell.source for cell in code) else []
     finally:
         session.close()
+        side_files.close()
     lacked, is_costly = _lacked(code, ran)
     notes = list(dict.fromkeys(notes + session.stops + ([] if is_costly else lacked)))
     return Graded(notebook, notes, lacked if is_costly else [], written, logins)

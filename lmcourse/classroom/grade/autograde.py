@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lmcourse.classroom.course import Course, CourseError
-from lmcourse.classroom.grade import digests, workers
+from lmcourse.classroom.grade import digests, rulings, workers
 from lmcourse.classroom.grade.filing import file_work
 from lmcourse.classroom.grade.logins import login_notes
 from lmcourse.classroom.grade.paper import prepare
@@ -30,6 +30,7 @@ class Outcome:
     attention: list[str]  # what the instructor should read
     logins: list[Student]
     held: float = 0  # the points of the marks that wait for a person
+    marked_on: str = ""  # which edition, if there is more than one
     is_fresh: bool = False  # graded in this run
     before: float | None = None  # the score that this run replaced
 
@@ -70,6 +71,7 @@ def grade(
         for student in students:
             with open_gradebook(course) as gradebook:
                 last, due = gradebook.submission(assignment, student), gradebook.due(assignment)
+            last = rulings.without(paper.dropped, last)
             if (
                 not force
                 and last.grading
@@ -120,8 +122,9 @@ def _outcome(submission: Submission) -> Outcome:
     return Outcome(
         student=submission.student,
         earned=submission.earned - submission.penalty,
-        out_of=sum(mark.points for mark in marks.values() if not mark.hold),
+        out_of=sum(mark.points for mark in marks.values() if not (mark.hold or mark.is_dropped)),
         held=sum(mark.points for mark in held.values()),
+        marked_on=run.marked_on,
         repairs=run.repairs,
         attention=attention,
         logins=[Student(*login) for login in run.logins],

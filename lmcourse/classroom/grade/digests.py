@@ -32,11 +32,15 @@ def what_changed(course: Course, assignment: str, paper: str, submission: Submis
 
 
 def of_paper(paper: Paper) -> str:
-    """What is the same for the whole class: the release, the keys, the data and the limits."""
+    """What is the same for the whole class: the editions, the keys, the data and the limits."""
     keys = {name: dataclasses.asdict(key) for name, key in paper.keys.items()}
     files = {name: digest(content) for name, content in paper.files.items()}
     settings = [dataclasses.asdict(paper.limits), [x.name for x in paper.view.shared], paper.ignore]
-    return digest([GRADER_FORMAT, paper.releases, keys, files, settings])
+    variants = [
+        vars(x) | {"files": {name: digest(content) for name, content in x.files.items()}}
+        for x in paper.variants
+    ]
+    return digest([GRADER_FORMAT, paper.releases, keys, files, settings, *variants])
 
 
 def of_work(folder: Path) -> str:

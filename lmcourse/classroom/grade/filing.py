@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from lmcourse.classroom.course import Course, CourseError, read_notebook
-from lmcourse.classroom.grade import digests
+from lmcourse.classroom.grade import digests, rulings
 from lmcourse.classroom.grade.paper import Paper
 from lmcourse.classroom.grade.subjects import Script, documents
 from lmcourse.classroom.grade.submission import GradedWork
@@ -46,7 +46,8 @@ def file_work(
         for place, mark in gradebook.submission(assignment, student).marks.items():
             gradebook.save_mark(_regraded(mark, place, work))
         gradebook.save_blanks(assignment, student, work.blanks)
-        now, due = gradebook.submission(assignment, student), gradebook.due(assignment)
+        now = rulings.without(paper.dropped, gradebook.submission(assignment, student))
+        due = gradebook.due(assignment)
         if time:
             now.timestamp = time.astimezone(datetime.UTC).replace(tzinfo=None)
         penalties = _penalties(course, due, now)
@@ -62,6 +63,8 @@ def file_work(
             notes=list(map(printable, work.notes)),
             documents=work.documents,
             logins=list(work.logins),
+            edition=work.edition,
+            marked_on=work.marked_on,
         )
         gradebook.save_grading(assignment, student, now.grading)
     return now

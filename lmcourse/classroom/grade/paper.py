@@ -2,26 +2,27 @@
 
 import dataclasses
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from nbformat import NotebookNode
 
 from lmcourse.classroom.course import Course, CourseError
+from lmcourse.classroom.grade import editions, rulings
 from lmcourse.classroom.gradebook import open_gradebook
 from lmcourse.classroom.gradebook.rows import Key
 from lmcourse.classroom.gradebook.staging import staging
 from lmcourse.classroom.gradebook.store import Gradebook
-from lmcourse.files import digest, files_in
+from lmcourse.files import digest
 from lmcourse.grading.notebook.cells import (
     NOT_PYTHON,
     grade_id,
     is_locked,
-    is_task,
+    is_marked,
     other_language,
     role,
-    stamp,
 )
+from lmcourse.grading.notebook.points import DROPPED
 from lmcourse.grading.sandbox.confinement import View
 from lmcourse.grading.sandbox.limits import Limits
 
@@ -39,6 +40,8 @@ class Paper:
     limits: Limits
     view: View
     scratch: Path  # a folder of the course's, which the sandbox must not see
+    variants: list[editions.Variant] = field(default_factory=list)  # if it has been corrected
+    dropped: list[str] = field(default_factory=list)  # questions, which are still run
 
 
 def prepare(
@@ -49,26 +52,40 @@ def prepare(
         changed = changed_in_source(course, gradebook, assignment)
     if changed:
         before_change()
+    with open_gradebook(course, writing=True) as gradebook:
+        editions.remember(course, gradebook, assignment)  # while the gradebook has its tests
+    if changed:
         _save_tests(course, assignment)
     with open_gradebook(course) as gradebook:
         paper = read_paper(course, gradebook, assignment)
-    return paper, [f"Changed in the source: {', '.join(changed)}."] if changed else []
+    notes = [f"Changed in the source: {', '.join(changed)}."] if changed else []
+    if paper.variants and paper.variants[-1].number == editions.UNRELEASED:
+        notes.append(
+            f"Changed in the source, and not released: {', '.join(paper.variants[-2].changes)}. "
+            "Work that is right either way gets its marks. To hand out the correction, run "
+            f"`lmcourse release {assignment}`."
+        )
+    if names := ", ".join(place.partition("/")[2] for place in paper.dropped):
+        notes.append(f"Dropped, and so in no total: {names}.")
+    return paper, notes
 
 
 def read_paper(course: Course, gradebook: Gradebook, assignment: str) -> Paper:
     """The paper with the tests that the gradebook has, whatever the source now says."""
-    releases, saved = course.notebooks("release", assignment), gradebook.keys(assignment)
+    releases, saved = editions.released(course, assignment), gradebook.keys(assignment)
     keys = {name: saved.get(name, Key({}, {})) for name in releases}
     for name, key in keys.items():
-        stamp(releases[name]).pop("practice", None)  # it is large, and no mark depends on it
         if odd := key.points.keys() ^ points_of(releases[name]).keys():
             raise _out_of_date(assignment, f"The cell {min(odd)!r} is no longer in the source")
     limits, shared = sandbox_settings(course)
     private = [course.root, *(course.folder(step, assignment).parent for step in _STEPS)]
     view = View(tuple(private), shared)
     ignore = [*course.layout.ignore, "*.ipynb"]
-    files = _side_files(course, assignment, ignore)
-    return Paper(releases, keys, files, ignore, limits, view, course.scratch)
+    sources = course.notebooks("source", assignment)
+    files = instructors_files(course, assignment)
+    variants = editions.variants(course, gradebook, assignment, releases, sources, keys, files)
+    dropped = rulings.tagged(sources, DROPPED)
+    return Paper(releases, keys, files, ignore, limits, view, course.scratch, variants, dropped)
 
 
 def trial_paper(
@@ -90,6 +107,7 @@ def changed_in_source(course: Course, gradebook: Gradebook, assignment: str) -> 
     """The cells that differ from the gradebook's. A change that needs a release is refused."""
     releases, sources = (course.notebooks(step, assignment) for step in ["release", "source"])
     saved, changed = gradebook.keys(assignment), set()
+    rulings.refuse_misplaced(sources)
     has_frame = any(course.config.IncludeHeaderFooter.get(x) for x in ["header", "footer"])
     if odd := releases.keys() ^ sources.keys():
         raise _out_of_date(assignment, f"{min(odd)} is in only one of source and release")
@@ -135,23 +153,22 @@ def _save_tests(course: Course, assignment: str) -> None:
 def note_tests_saved(course: Course, assignment: str) -> None:
     with open_gradebook(course, writing=True) as gradebook:
         gradebook.save_made_from(assignment, "autotests", _autotests(course, assignment))
+        editions.correct_keys(course, gradebook, assignment)
 
 
 def points_of(notebook: NotebookNode) -> dict[str, float]:
     """What each question is worth, by grade id."""
-    cells = [cell for cell in notebook.cells if role(cell).get("grade") or is_task(cell)]
-    return {grade_id(cell): float(role(cell).get("points", 0)) for cell in cells}
+    return {grade_id(x): float(role(x).get("points", 0)) for x in notebook.cells if is_marked(x)}
 
 
 def _out_of_date(assignment: str, cause: str) -> CourseError:
     return CourseError(f"{cause}. Undo that change, or run `lmcourse release {assignment}`.")
 
 
-def _side_files(course: Course, assignment: str, ignore: list[str]) -> dict[str, bytes]:
-    folder = course.folder("source", assignment)
-    students_own = course.config.Autograde.get("exclude_overwriting", {}).get(assignment, [])
-    paths = files_in(folder, ignore)
-    return {name: paths[name].read_bytes() for name in sorted(paths) if name not in students_own}
+def instructors_files(course: Course, assignment: str) -> dict[str, bytes]:
+    """The side files that keys may read, and that replace a student's copies."""
+    files = editions.side_files(course, course.folder("source", assignment))
+    return {x: files[x] for x in files if x not in editions.students_own(course, assignment)}
 
 
 def sandbox_settings(course: Course) -> tuple[Limits, tuple[Path, ...]]:
@@ -159,7 +176,7 @@ def sandbox_settings(course: Course) -> tuple[Limits, tuple[Path, ...]]:
     given = dict(course.config.Sandbox)
     shared = given.pop("shared", [])
     timeouts = {**course.config.ExecutePreprocessor, **course.config.Execute}
-    known = [field.name for field in dataclasses.fields(Limits) if field.name != "seconds"]
+    known = [x.name for x in dataclasses.fields(Limits) if x.name != "seconds"]
     for name, value in given.items():
         if name not in known or not isinstance(value, int) or value < 1:
             raise CourseError(

@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import itertools
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
@@ -10,12 +11,13 @@ from nbformat import NotebookNode
 
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.gradebook.rows import Item, Mark, Rubric, Submission
-from lmcourse.grading.notebook.cells import grade_id, is_task, is_written
+from lmcourse.grading.notebook.cells import grade_id, is_task, is_written, role
 
 _HEADING = re.compile(r"^[#*_ ]*Rubric\b.*", re.MULTILINE | re.IGNORECASE)
 # A bullet runs on through its further lines. In a code cell, each line begins with `#`.
 _BULLET = r"^{0} *[-*+] +(.*(?:\n{0}(?! *[-*+] |.*END (?:SOLUTION|MARK SCHEME)){1}\S.*)*)\n?"
 _VALUE = re.compile(r"\(([-+]?\d*\.?\d+) (?:point|mark)s?\):? (.+)")
+SCALED = "scaled to the question's points"  # in the heading, it makes the values into shares
 
 
 def split(cell: NotebookNode) -> tuple[Rubric, str]:
@@ -30,7 +32,33 @@ def split(cell: NotebookNode) -> tuple[Rubric, str]:
     items = tuple(Item(x[2], float(x[1])) for x in found if x)
     if len({item.text for item in items}) != len(lines):
         return (), cell.source
+    if SCALED in heading[0].replace("’", "'").lower():
+        items = _scaled(items, float(role(cell).get("points", 0)))
     return items, above + bullet.sub("", below)
+
+
+def most(rubric: Rubric) -> float:
+    """What its items can earn together."""
+    return round(sum(max(0, item.points) for item in rubric), 6)
+
+
+def one_each(cell: NotebookNode) -> int:
+    """How many things a rubric in plain text lists under "One point each", or 0."""
+    heading = _HEADING.search(cell.source) if is_written(cell) or is_task(cell) else None
+    if not heading or "one point each" not in heading[0].lower():
+        return 0
+    return len(re.findall(r"(?m)^(?:# )?(?:[-*+]|\d+\.) ", cell.source[heading.end() :]))
+
+
+def _scaled(rubric: Rubric, points: float) -> Rubric:
+    """In hundredths, rounded so that the items which earn points add up to the question's."""
+    factor = points / most(rubric) if most(rubric) else 1
+    ends = [round(factor * most(rubric[:at]), 2) for at in range(len(rubric) + 1)]
+    values = [
+        end - start if item.points > 0 else factor * item.points
+        for item, (start, end) in zip(rubric, itertools.pairwise(ends), strict=True)
+    ]
+    return tuple(Item(x.text, round(value, 2)) for x, value in zip(rubric, values, strict=True))
 
 
 def read(course: Course, assignment: str) -> dict[str, Rubric]:

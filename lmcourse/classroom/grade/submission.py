@@ -7,11 +7,13 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
+from lmcourse.classroom.grade import trials
 from lmcourse.classroom.grade.paper import Paper
+from lmcourse.classroom.grade.rulings import place_of
 from lmcourse.classroom.grade.subjects import Script, documents
 from lmcourse.classroom.gradebook.rows import Key
 from lmcourse.exercises.students import PRACTICE_LOGINS, Student
-from lmcourse.files import files_in
+from lmcourse.files import digest, files_in
 from lmcourse.grading import scores
 from lmcourse.grading.judge import grade_notebook
 from lmcourse.grading.notebook.cells import grade_id, is_locked, is_solution, is_test, role
@@ -40,6 +42,8 @@ class GradedWork:
     doubts: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     logins: list[Student] = field(default_factory=list)
+    edition: int = 0  # these two are as in `Grading`
+    marked_on: str = ""
 
     @property
     def remarks(self) -> list[str]:
@@ -64,7 +68,106 @@ def grade_submission(folder: Path, paper: Paper, runner: Runner) -> GradedWork:
 
 
 def _grade(folder: Path, paper: Paper, runner: Runner) -> GradedWork:
-    found = find(folder, paper.releases)
+    found = trials.find_work(folder, paper)
+    if paper.variants:
+        result = _on_their_edition(folder, found, paper, runner)
+    else:
+        result = _run(folder, found, paper, runner)
+    if trials.is_of_unknown_edition(found, paper):
+        for place in _lost(result, paper):
+            _hold(result, place, trials.UNKNOWN_EDITION)
+    return result
+
+
+def _on_their_edition(
+    folder: Path, found: dict[str, Found], paper: Paper, runner: Runner
+) -> GradedWork:
+    """The best of the sure runs, with each test that does better in any other run."""
+    theirs = trials.editions_of(found, paper)
+    found = find(folder, theirs[0].releases)
+    runs: list[tuple[trials.Trial, GradedWork]] = []
+    failures: dict[int, Ungradable] = {}
+    for trial in trials.trials(paper, theirs):
+        try:
+            runs.append((trial, _run(folder, found, trial.paper, runner)))
+        except Ungradable as error:  # today's key may be unable to read an earlier file
+            failures.setdefault(trial.edition.number, error)
+            continue
+        if trial.is_sure and not _lost(runs[-1][1], paper):
+            break
+    if not (sure := [run for run in runs if run[0].is_sure]):
+        raise next(iter(failures.values()))
+
+    best, result = max(sure, key=lambda run: sum(x or 0 for x in run[1].scores.values()))
+    result.edition, result.marked_on = theirs[0].number, best.edition.name
+    result.files = best.edition.files | result.files
+    if best.edition not in theirs:
+        result.marked_on += f", although the notebook is of {theirs[0].name}"
+    elif len(theirs) > 1:
+        result.marked_on += ", as the best fit for a notebook with no stamp"
+    for place in _lost(result, paper):
+        rivals = [(best, result), *(run for run in runs if run[0].counts_for(place))]
+        trial, other = max(rivals, key=lambda run: run[1].scores[place] or 0)
+        if other is not result:
+            _take(result, other, place)
+            if doubt := trial.doubt(place):
+                _hold(result, place, doubt)
+            else:
+                result.marked_on += f", with {place.partition('/')[2]} on {trial.edition.name}"
+
+    untried = failures.keys() - {trial.edition.number for trial, _ in runs}
+    for edition in theirs:
+        for place in _lost(result, paper) if edition.number in untried else []:
+            _hold(
+                result, place, f"It could not be run on {edition.name}. {failures[edition.number]}"
+            )
+        for place in edition.lacks:
+            if place in _lost(result, paper) or result.scores[place] == 0:
+                why = (
+                    f"{place.partition('/')[2]} was not in {edition.name}, which this student had."
+                )
+                _hold(result, place, f"{why} Give it a mark, or tag it `dropped` in the source.")
+    return result
+
+
+def _lost(result: GradedWork, paper: Paper) -> list[str]:
+    """The tests that gave less than their points."""
+    return [
+        place_of(file, cell)
+        for file, release in paper.releases.items()
+        for cell in filter(is_test, release.cells)
+        if (result.scores[place_of(file, cell)] or 0) < paper.keys[file].points[grade_id(cell)]
+    ]
+
+
+def _take(result: GradedWork, other: GradedWork, place: str) -> None:
+    """Put another run's verdict on one test in the place of this one's."""
+    result.scores[place], result.subjects[place] = other.scores[place], other.subjects[place]
+    result.doubted.discard(place)
+    if place in other.doubted:
+        result.doubted.add(place)
+        result.doubts += [x for x in other.doubts if x not in result.doubts]
+    stem, _, name = place.partition("/")
+    ours, theirs = (json.loads(x.notebooks[f"{stem}.ipynb"]) for x in [result, other])
+    verdict = next(cell for cell in theirs["cells"] if grade_id(cell) == name)
+    ours["cells"] = [verdict if grade_id(cell) == name else cell for cell in ours["cells"]]
+    result.notebooks[f"{stem}.ipynb"] = _as_text(ours)
+
+
+def _hold(result: GradedWork, place: str, doubt: str) -> None:
+    """Leave one mark to a person. What they confirmed before this doubt does not settle it."""
+    seen, _, points = result.subjects[place].partition("/")
+    result.subjects[place] = f"{digest([seen, doubt])}/{points}"
+    result.doubted.add(place)
+    if doubt not in result.doubts:
+        result.doubts.append(doubt)
+
+
+def _as_text(notebook: object) -> str:
+    return json.dumps(notebook, indent=1, sort_keys=True) + "\n"
+
+
+def _run(folder: Path, found: dict[str, Found], paper: Paper, runner: Runner) -> GradedWork:
     result = GradedWork(files=_side_files(folder, found, paper))
     notebooks = {}
     for name, release in paper.releases.items():
@@ -84,7 +187,8 @@ def _grade(folder: Path, paper: Paper, runner: Runner) -> GradedWork:
         files |= {name: json.dumps(notebook).encode() for name, notebook in notebooks.items()}
     for name, notebook in notebooks.items():
         _stamp(notebook, paper.releases[name], paper.keys[name])
-        graded = grade_notebook(notebook, paper.keys[name].sources, files, runner)
+        tests = paper.keys[name].sources
+        graded = grade_notebook(notebook, tests, files, runner, for_keys=paper.files)
         if any(login.name in PRACTICE_LOGINS for login in graded.logins):
             raise Ungradable(
                 f"{name} is set to a practice login, whose answers are in the release. "
@@ -96,7 +200,7 @@ def _grade(folder: Path, paper: Paper, runner: Runner) -> GradedWork:
         result.notes += graded.notes
         result.logins += graded.logins
         notebooks[name] = graded.notebook
-        result.notebooks[name] = json.dumps(graded.notebook, indent=1, sort_keys=True) + "\n"
+        result.notebooks[name] = _as_text(graded.notebook)
 
     beside = documents(folder, paper.ignore, paper.files)
     result.documents = list(beside)

@@ -56,6 +56,9 @@ class Grading:
     notes: list[str] = field(default_factory=list)  # these are only listed
     documents: list[str] = field(default_factory=list)  # files beside the notebook, for the marker
     logins: list[tuple[str, int]] = field(default_factory=list)  # as marked on, each with its seed
+    # These two are set only for an assignment that was corrected after it went out.
+    edition: int = 0  # whose wording the student had
+    marked_on: str = ""  # in words
 
 
 class Item(NamedTuple):
@@ -109,6 +112,7 @@ class Mark:
     is_doubted: bool = False
     note: Note = field(default_factory=Note)
     is_outdated: bool = False  # its rubric is not today's. Only `grade.rubrics` sets this
+    is_dropped: bool = False  # its question no longer counts. Only `grade.rulings` sets this
 
     @property
     def is_by_hand(self) -> bool:
@@ -119,6 +123,8 @@ class Mark:
     @property
     def hold(self) -> str:
         """Why it waits for a person, or "" if it stands."""
+        if self.is_dropped:
+            return ""
         if self.manual is None and self.automatic is None:
             return "not marked"
         if self.manual is not None and self.manual > self.points and self.was_out_of is None:
@@ -141,6 +147,8 @@ class Mark:
     @property
     def value(self) -> float | None:
         """The points that count, or None while it is held."""
+        if self.is_dropped:
+            return 0
         points = self.automatic if self.manual is None else self.manual
         return None if self.hold or points is None else points + (self.extra_credit or 0)
 

@@ -116,6 +116,11 @@ def _packed(paper: Paper, seconds: int) -> str:
             "releases": paper.releases,
             "keys": {name: dataclasses.asdict(key) for name, key in paper.keys.items()},
             "files": {name: wire.pack(content) for name, content in paper.files.items()},
+            "variants": [
+                vars(x) | {"files": {name: wire.pack(data) for name, data in x.files.items()}}
+                for x in paper.variants
+            ],
+            "dropped": paper.dropped,
             "ignore": paper.ignore,
             "limits": dataclasses.asdict(paper.limits),
             "seconds": seconds,

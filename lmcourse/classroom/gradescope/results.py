@@ -24,7 +24,7 @@ _HURRIED = (
 
 @dataclass(frozen=True)
 class Scored:
-    """A cell that is worth points."""
+    """A cell that is worth points, and is not dropped."""
 
     name: str
     place: str  # as in `GradedWork.scores`
@@ -41,7 +41,8 @@ def items(paper: Paper) -> list[Scored]:
             name, place = grade_id(cell), f"{stem}/{grade_id(cell)}"
             has_code = any(not line.startswith("#") for line in lines(cell.source))
             shown = place if len(paper.releases) > 1 else name
-            found.append(Scored(shown, place, points[name], is_test(cell), has_code))
+            if place not in paper.dropped:
+                found.append(Scored(shown, place, points[name], is_test(cell), has_code))
     return found
 
 
@@ -111,6 +112,10 @@ def withheld(paper: Paper, result: GradedWork, was_hurried: bool) -> list[Entry]
             text = f"This 0 is not a mark: tell your instructor. {result.failure}"
         elif was_hurried and not is_right:
             name, text = f"Short of time: {name}", f"{text}\n{_HURRIED}"
+        elif item.place in result.doubted and not is_right:
+            text += "\nThe autograder is unsure of this mark. Ask your instructor to look at it."
+        if result.marked_on:
+            text += f"\nYour work was marked on {result.marked_on}."
         entries.append(_entry(name, text, _LATER, is_right, score, item.points))
     return entries
 

@@ -17,8 +17,11 @@ from pathlib import Path
 import psutil
 from nbformat import from_dict
 
+from lmcourse.classroom.grade import trials
+from lmcourse.classroom.grade.editions import Variant
 from lmcourse.classroom.grade.logins import oddities
 from lmcourse.classroom.grade.paper import Paper
+from lmcourse.classroom.grade.rulings import place_of
 from lmcourse.classroom.grade.submission import GradedWork, grade_submission
 from lmcourse.classroom.gradebook.rows import Key
 from lmcourse.classroom.gradescope import results
@@ -27,7 +30,7 @@ from lmcourse.exercises.students import Student
 from lmcourse.files import write_whole
 from lmcourse.grading.notebook.cells import grade_id, is_locked
 from lmcourse.grading.notebook.login_cell import set_login
-from lmcourse.grading.repair.find import Unreadable, find
+from lmcourse.grading.repair.find import Unreadable
 from lmcourse.grading.sandbox import canary, wire
 from lmcourse.grading.sandbox.confinement import SandboxError, View
 from lmcourse.grading.sandbox.limits import Limits
@@ -44,7 +47,7 @@ def grade(home: Path, began: float) -> None:
     _write(home, results.failed("It ran out of time or memory."))
     try:
         paper, seconds = _load(home)
-        find(home / "submission", paper.releases)
+        trials.find_work(home / "submission", paper)
         _prove_confinement(home, paper)
         first = _run(home / "submission", _as_released(paper), began + _VISIBLE_ENDS * seconds)
         shown = results.visible(paper, *first)
@@ -89,13 +92,22 @@ def _load(home: Path) -> tuple[Paper, float]:
     paper = Paper(
         releases={name: from_dict(notebook) for name, notebook in packed["releases"].items()},
         keys={name: Key(**key) for name, key in packed["keys"].items()},
-        files={name: wire.unpack(text) for name, text in packed["files"].items()},
+        files=_unpacked(packed["files"]),
         ignore=packed["ignore"],
         limits=Limits(**packed["limits"]),
         view=View(),
         scratch=home,
+        variants=[
+            Variant(**x | {"releases": from_dict(x["releases"]), "files": _unpacked(x["files"])})
+            for x in packed["variants"]
+        ],
+        dropped=packed["dropped"],
     )
     return paper, packed["seconds"]
+
+
+def _unpacked(files: dict[str, str]) -> dict[str, bytes]:
+    return {name: wire.unpack(text) for name, text in files.items()}
 
 
 def _as_released(paper: Paper) -> Paper:
@@ -106,7 +118,12 @@ def _as_released(paper: Paper) -> Paper:
         )
         for name, release in paper.releases.items()
     }
-    return replace(paper, keys=keys)
+    variants = []
+    for edition in paper.variants:
+        cells = ((file, x) for file, release in edition.releases.items() for x in release.cells)
+        visible = {place_of(file, cell): cell.source for file, cell in cells}
+        variants.append(replace(edition, old_tests={x: visible[x] for x in edition.old_tests}))
+    return replace(paper, keys=keys, variants=variants)
 
 
 def _prove_confinement(home: Path, paper: Paper) -> None:

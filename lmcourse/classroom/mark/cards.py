@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any, Literal
 
+from nbformat import NotebookNode
+
 from lmcourse.classroom.course import read_notebook
-from lmcourse.classroom.grade import rubrics
+from lmcourse.classroom.grade import editions, rubrics
 from lmcourse.classroom.grade.subjects import Script
 from lmcourse.classroom.gradebook import read_roster
 from lmcourse.classroom.groups import authors
@@ -16,6 +18,8 @@ from lmcourse.classroom.mark.names import Hider, Names
 from lmcourse.classroom.results import rendering
 from lmcourse.files import digest
 from lmcourse.grading import scores
+from lmcourse.grading.notebook.points import restate, without_amounts
+from lmcourse.grading.notebook.stripping import visible_part
 
 Card = dict[str, Any]
 
@@ -27,12 +31,18 @@ class Cards:
         self._marking, self._purpose = marking, purpose
         self._read = functools.lru_cache(maxsize=1)(lambda path, outcome: read_notebook(path))
         self._hider = functools.lru_cache(maxsize=1)(self._new_hider)
+        course, assignment = marking.course, marking.assignment
+        self._sources = course.notebooks("source", assignment)
+        self._as_given = functools.cache(
+            functools.partial(editions.as_given, course, assignment, marking.releases)
+        )
         self._read_names()
 
     def question(self, pile: Pile) -> Card:
-        sources = self._marking.course.notebooks("source", self._marking.assignment)
+        self._sources = self._marking.course.notebooks("source", self._marking.assignment)
+        restate(self._sources[pile.notebook])
         items = [{"html": rendering.markdown(x.text), "points": x.points} for x in pile.rubric]
-        guide = panes.guide(sources[pile.notebook], pile.name)
+        guide = panes.guide(self._sources[pile.notebook], pile.name)
         return {"guide": guide, "items": items, "rubric": digest(pile.rubric)}
 
     def answer(self, answer: Answer) -> Card:
@@ -85,7 +95,7 @@ class Cards:
     def _work(self, answer: Answer) -> Card:
         marking, pile, run, hide = self._marking, answer.pile, answer.grading, self.hider(answer)
         folder = marking.course.folder("autograded", marking.assignment, answer.submission.student)
-        path, released = folder / pile.notebook, marking.releases[pile.notebook]
+        path, released = folder / pile.notebook, self._as_given(run.edition)[pile.notebook]
         script = Script(self._read(path, run.outcome) if path.exists() else released, released)
         is_packet, files = self._purpose == "packet", []
         for number, name in enumerate(run.documents, 1):
@@ -105,7 +115,13 @@ class Cards:
         if files:
             titles = ", ".join(file["title"] for file in files)
             remarks.append(f"This came with the notebook, and is under the tabs above: {titles}.")
-        return {"work": panes.work(script, pile.name, remarks, hide), "files": files}
+        then, now = (panes.wording(x, pile.name) for x in [released, self._sources[pile.notebook]])
+        earlier = then if _words(then) != _words(now) else []
+        return {"work": panes.work(script, pile.name, remarks, hide, earlier), "files": files}
+
+
+def _words(cells: list[NotebookNode]) -> list[str]:
+    return [word for cell in cells for word in without_amounts(visible_part(cell.source)).split()]
 
 
 def _typed(number: float | None) -> str:
@@ -123,6 +139,11 @@ def _settled(answer: Answer) -> str:
 def _remarks(answer: Answer, script: Script, was_handed_in: bool) -> Iterator[str]:
     """What the answer itself does not tell the marker."""
     mark, rubric = answer.mark, answer.pile.rubric
+    if answer.grading.marked_on:
+        yield (
+            f"The assignment has been corrected. This work was run on {answer.grading.marked_on}. "
+            "A number that the student quotes may come from another edition."
+        )
     if not was_handed_in:
         yield f"{answer.pile.notebook} was not handed in."
     elif answer.pile.is_test:
@@ -135,6 +156,6 @@ def _remarks(answer: Answer, script: Script, was_handed_in: bool) -> Iterator[st
         yield f"Under the earlier rubric this had {mark.manual:g}, for {ticked}"
     if mark.extra_credit:
         yield f"Extra credit of {mark.extra_credit:g} is added to this mark."
-    most = round(sum(max(0, item.points) for item in rubric), 6)
+    most = rubrics.most(rubric)
     if rubric and most < mark.points:
         yield f"The rubric's items add up to only {most:g} of this question's {mark.points:g}."

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lmcourse.classroom.course import Course, CourseError
-from lmcourse.classroom.grade import digests, rubrics
+from lmcourse.classroom.grade import digests, rubrics, rulings
 from lmcourse.classroom.gradebook import open_gradebook
 from lmcourse.classroom.gradebook.backups import back_up
 from lmcourse.classroom.gradebook.rows import Grading, Mark, Rubric, Submission
@@ -17,6 +17,7 @@ from lmcourse.classroom.groups import authors
 from lmcourse.classroom.results.status import next_step
 from lmcourse.classroom.settings import read_settings
 from lmcourse.files import digest
+from lmcourse.grading.notebook.points import DROPPED
 from lmcourse.grading.notebook.sections import questions
 
 
@@ -138,9 +139,9 @@ class Marking:
         present = {folder for folder, group in groups if {x.id for x in group} - dropped}
         graded = [x for x in everyone.values() if x.student in present and self._was_graded(x)]
         rubrics.hold_outdated(self.course, self.assignment, graded)
-        piles = []
+        piles, counted = [], self.counted()
         for pile in sorted(self.piles, key=lambda pile: pile.is_test):
-            answers = [Answer(pile, x) for x in graded if pile.place in x.marks]
+            answers = [Answer(pile, x) for x in graded if pile in counted and pile.place in x.marks]
             answers = [x for x in answers if x.mark.is_by_hand or not pile.is_test]
             piles.append(sorted(answers, key=lambda answer: answer.mark.ticket))
         return piles
@@ -150,7 +151,7 @@ class Marking:
         with open_gradebook(self.course) as gradebook:
             work = gradebook.submission(self.assignment, student)
         rubrics.hold_outdated(self.course, self.assignment, [work])
-        piles = self.piles if self.is_graded(work) else []
+        piles = self.counted() if self.is_graded(work) else []
         return [Answer(pile, work) for pile in piles if pile.place in work.marks]
 
     def is_graded(self, submission: Submission) -> bool:
@@ -175,6 +176,11 @@ class Marking:
         if last and last != self._backup:
             last.unlink(missing_ok=True)
 
+    def counted(self) -> list[Pile]:
+        """The questions that are not dropped."""
+        dropped = rulings.tagged(self.course.notebooks("source", self.assignment), DROPPED)
+        return [pile for pile in self.piles if pile.place not in dropped]
+
     def _was_graded(self, submission: Submission) -> bool:
         """`is_graded` as it last was: to ask again would read the whole class's notebooks."""
         key = submission.student, (submission.grading or Grading()).outcome
@@ -190,6 +196,8 @@ def save_mark(
         known = ", ".join(pile.name for pile in marking.piles) or "none"
         raise CourseError(f"{question!r} is not one question. They are: {known}.")
     answers = [x for x in marking.answers_of(student) if x.pile.name == question]
+    if question not in [pile.name for pile in marking.counted()]:
+        raise CourseError(f"{question} is dropped. To mark it, take off its tag in the source.")
     if not answers:
         raise CourseError(f"This is not graded. Run `lmcourse grade {assignment}`.")
     marking.save(answers[0], Given(mark, comment))

@@ -14,7 +14,7 @@ from lmcourse.classroom.grade.subjects import LOGIN_LINE, Script
 from lmcourse.classroom.mark.names import Hider
 from lmcourse.classroom.results import rendering
 from lmcourse.classroom.results.pages import message, template
-from lmcourse.grading.notebook.cells import grade_id, is_solution, is_task, is_test, role
+from lmcourse.grading.notebook.cells import grade_id, is_marked, is_solution, is_test
 from lmcourse.grading.notebook.sections import heading
 
 _MARKER = re.compile(r"(?m)^.*(BEGIN|END) (SOLUTION|MARK SCHEME|HIDDEN TESTS).*\n?")
@@ -25,8 +25,7 @@ def guide(source: NotebookNode, name: str) -> str:
     """The model answer, then the question as it was put. The page lists the rubric's items."""
     cells = source.cells
     place = [grade_id(cell) for cell in cells].index(name)
-    start = max((i for i in range(place + 1) if heading(cells[i])), default=0)
-    text = [x for x in cells[start:place] if x.cell_type == "markdown" and not _is_marked(x)]
+    start, text = _start(cells, place), wording(source, name)
 
     def shown(*some: NotebookNode) -> list[Markup]:
         texts = (_MARKER.sub("\n" * (x.cell_type != "code"), rubrics.split(x)[1]) for x in some)
@@ -39,7 +38,24 @@ def guide(source: NotebookNode, name: str) -> str:
     return _page(parts)
 
 
-def work(script: Script, name: str, remarks: Sequence[str], hide: Hider) -> str:
+def wording(notebook: NotebookNode, name: str) -> list[NotebookNode]:
+    """The text that puts a question."""
+    place = [grade_id(cell) for cell in notebook.cells].index(name)
+    cells = notebook.cells[_start(notebook.cells, place) : place]
+    return [x for x in cells if x.cell_type == "markdown" and not _is_marked(x)]
+
+
+def _start(cells: Sequence[NotebookNode], place: int) -> int:
+    return max((i for i in range(place + 1) if heading(cells[i])), default=0)
+
+
+def work(
+    script: Script,
+    name: str,
+    remarks: Sequence[str],
+    hide: Hider,
+    earlier_wording: Sequence[NotebookNode] = (),
+) -> str:
     """The answer, the student's work around it, and folded away, the rest of their work."""
 
     def shown(some: Sequence[NotebookNode]) -> list[Markup]:
@@ -59,6 +75,7 @@ def work(script: Script, name: str, remarks: Sequence[str], hide: Hider) -> str:
     )
     parts = [
         ("Before you mark", [Markup("<p>{}</p>").format(message(hide(x))) for x in remarks]),
+        ("They had the question in other words", list(map(rendering.source, earlier_wording))),
         ("Answer", shown(answer) or [nothing]),
         ("Their figures and work that lead up to it", shown(lead_up)),
     ]
@@ -89,7 +106,7 @@ def _page(parts: Sequence[tuple[str, list[Markup]]], folded: Sequence[Markup] = 
 
 
 def _is_marked(cell: NotebookNode) -> bool:
-    return is_solution(cell) or is_task(cell) or bool(role(cell).get("grade"))
+    return is_solution(cell) or is_marked(cell)
 
 
 def _unnamed(output: NotebookNode, hide: Hider) -> dict[str, object]:

@@ -23,8 +23,6 @@ from lmcourse.grading.notebook.login_cell import set_login
 
 def unproved(paper: Paper, references: Mapping[str, NotebookNode]) -> list[str]:
     """What stands in the way of a release, each with its remedy."""
-    if problems := list(_unsound_questions(paper, references)):
-        return problems
     solved = {name: _solved(paper.releases[name], references[name]) for name in references}
     gc.disable()  # in early Python 3.11, `ast.parse` fails if a collection lets another thread in
     try:
@@ -39,7 +37,8 @@ def unproved(paper: Paper, references: Mapping[str, NotebookNode]) -> list[str]:
     return [*_lost_marks(right, paper), *_free_marks(blank, paper)]
 
 
-def _unsound_questions(paper: Paper, references: Mapping[str, NotebookNode]) -> Iterator[str]:
+def unsound_questions(paper: Paper, references: Mapping[str, NotebookNode]) -> Iterator[str]:
+    """What is wrong with the keys themselves. Call it beside the files that they read."""
     for name, release in paper.releases.items():
         pairs = zip(references[name].cells, release.cells, strict=True)
         for number, (full, released) in enumerate(pairs, start=1):

@@ -1,5 +1,6 @@
 """`lmcourse release`: proves an assignment, and only then writes the students' version."""
 
+import contextlib
 import copy
 import shutil
 import warnings
@@ -13,14 +14,22 @@ from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment
 
 from lmcourse.classroom.course import Course, CourseError, read_notebook
-from lmcourse.classroom.grade.paper import note_tests_saved, sandbox_settings, trial_paper
+from lmcourse.classroom.grade import editions, rubrics, rulings
+from lmcourse.classroom.grade.paper import (
+    instructors_files,
+    note_tests_saved,
+    sandbox_settings,
+    trial_paper,
+)
 from lmcourse.classroom.gradebook import course_lock, open_gradebook
 from lmcourse.classroom.gradebook.backups import back_up
+from lmcourse.classroom.gradebook.editions import read_editions
 from lmcourse.classroom.gradebook.staging import staging
 from lmcourse.classroom.release.authoring import course_seed
-from lmcourse.classroom.release.leaks import leaks, marker_faults
-from lmcourse.classroom.release.proving import unproved
+from lmcourse.classroom.release.leaks import leaks, marker_faults, place
+from lmcourse.classroom.release.proving import unproved, unsound_questions
 from lmcourse.classroom.settings import read_settings
+from lmcourse.exercises import side_files
 from lmcourse.exercises.practice_data import pack
 from lmcourse.grading.notebook.cells import (
     grade_id,
@@ -30,8 +39,11 @@ from lmcourse.grading.notebook.cells import (
     is_test,
     other_language,
     stamp,
+    tags,
 )
 from lmcourse.grading.notebook.login_cell import SELF_STUDY, seed_of, set_seed
+from lmcourse.grading.notebook.points import DROPPED, restate, worth
+from lmcourse.grading.notebook.stripping import settle_points, students_version
 
 _MOST_SHOWN = 10
 
@@ -46,6 +58,7 @@ def release(course: Course, assignment: str) -> list[Path]:
     for name, source in sources.items():
         _refuse(assignment, _not_python(source))
         _refuse(assignment, marker_faults(name, source, course.config))
+    rulings.refuse_misplaced(sources)
     with staging(course) as folder:
         references: dict[str, NotebookNode] = {}
         draft = _generate(course, assignment, _drafter(references), folder / "draft", seed)
@@ -57,21 +70,64 @@ def release(course: Course, assignment: str) -> list[Path]:
         }
         _refuse(assignment, leaks(references, drafts, files))
         _refuse(assignment, _too_late(course, assignment, drafts))
-        _refuse(assignment, unproved(trial_paper(course, drafts, references, files), references))
-        notes = {
-            name: _for_check(course, assignment, full, seed) for name, full in references.items()
-        }
+        trial = trial_paper(course, drafts, references, files)
+        with side_files.beside(instructors_files(course, assignment)):
+            _refuse(assignment, unsound_questions(trial, references))
+        _refuse(assignment, unproved(trial, references))
+        with side_files.beside(files):
+            notes = {
+                x: _for_check(course, assignment, full, seed) for x, full in references.items()
+            }
         with course_lock(course):
             if course.students(assignment):
                 back_up(course)
+            _remember(course, assignment)  # another program may have made the last release
             final = _generate(course, assignment, GenerateAssignment, folder / "final", seed)
-            for name, noted in notes.items():
-                notebook = read_notebook(final / name)
-                stamp(notebook).update(noted)
+            notebooks = {name: read_notebook(final / name) for name in notes}
+            edition = editions.digest_of(notebooks, editions.side_files(course, final))
+            for name, notebook in notebooks.items():
+                stamp(notebook).update(notes[name], edition=edition)
                 nbformat.write(notebook, final / name)
             _swap(final, destination, folder / "last")
+            _remember(course, assignment)
             note_tests_saved(course, assignment)
     return _files(destination)
+
+
+def remarks(course: Course, assignment: str) -> Iterator[str]:
+    """What the instructor should know of a release that has just been made."""
+    with open_gradebook(course) as gradebook:
+        known = read_editions(gradebook, assignment)
+    if len(known) > 1:
+        own = stamp(next(iter(course.notebooks("release", assignment).values()))).get("edition")
+        number = next(x.number for x in known if x.digest == own)
+        yield (
+            f"This is edition {number} of {len(known)}. Each student is marked on the edition "
+            "that they had, and by today's keys."
+        )
+    for name, source in course.notebooks("source", assignment).items():
+        yield from (f"Mend the points in {name}. {x}" for x in restate(students_version(source)))
+        for number, cell in enumerate(source.cells, start=1):
+            where, items = place(name, number, cell), rubrics.split(cell)[0]
+            if DROPPED in tags(cell):
+                yield f"{where} is dropped, so students are told that it is worth 0 points."
+            elif items and rubrics.most(items) != worth(cell):
+                yield (
+                    f"Mend the points in {where}. It is worth {worth(cell):g}, but its rubric adds "
+                    f"up to {rubrics.most(items):g}. Change the items, or head them "
+                    f"“Rubric, {rubrics.SCALED}”."
+                )
+            elif not items and (listed := rubrics.one_each(cell)) not in (0, worth(cell)):
+                yield (
+                    f"Mend the points in {where}. It is worth {worth(cell):g}, but its rubric "
+                    f"gives one point each for {listed} things."
+                )
+
+
+def _remember(course: Course, assignment: str) -> None:
+    # There may be no release yet, or one that cannot be read and is now being replaced.
+    with open_gradebook(course, writing=True) as gradebook, contextlib.suppress(CourseError):
+        editions.remember(course, gradebook, assignment)
 
 
 def _refuse(assignment: str, found: Iterable[str]) -> None:
@@ -94,7 +150,9 @@ def _drafter(references: dict[str, NotebookNode]) -> Callable[..., Any]:
     """
 
     def keep(notebook: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
-        references[f"{resources['nbgrader']['notebook']}.ipynb"] = copy.deepcopy(notebook)
+        reference = copy.deepcopy(notebook)
+        restate(reference)  # or a line with old points would seem to have been hidden
+        references[f"{resources['nbgrader']['notebook']}.ipynb"] = reference
         return notebook, resources
 
     def draft(**settings: Any) -> Any:
@@ -134,6 +192,7 @@ def _finish(notebook: NotebookNode, seed: int) -> None:
             for name in list(cell.get("attachments", {})):
                 if name not in unquote(cell.source):
                     del cell.attachments[name]
+    settle_points(notebook)
     # By this, `lmcourse check` can tell a student which cells they have lost.
     notebook.metadata.lmcourse = {"cells": sorted(_ids(notebook))}
 
@@ -161,7 +220,7 @@ def _too_late(course: Course, assignment: str, drafts: Mapping[str, NotebookNode
     for name, cell in sorted(graded - now):
         yield (
             f"{name}: the cell {cell!r} is gone, and the gradebook can drop no cell once work is "
-            "graded. Put it back. To stop it counting, make it worth 0 points."
+            f"graded. Put it back. To stop it counting, give it the tag `{DROPPED}`."
         )
     last = course.folder("release", assignment)
     if not graded and course.students(assignment) and course.is_released(assignment):

@@ -4,10 +4,11 @@ nbgrader's own page prints hidden tests and mark schemes. This one takes the ins
 the release, and never reads the source. A rubric's items come with the mark that used them.
 """
 
+import copy
 import functools
 import html
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from markupsafe import Markup
 from nbformat import NotebookNode
 
 from lmcourse.classroom.course import Course, CourseError, read_notebook
+from lmcourse.classroom.grade.editions import as_given
 from lmcourse.classroom.gradebook.rows import Mark
 from lmcourse.classroom.results import rendering
 from lmcourse.classroom.results.pages import message, template
@@ -24,6 +26,7 @@ from lmcourse.classroom.settings import read_settings
 from lmcourse.files import write_whole
 from lmcourse.grading import scores
 from lmcourse.grading.notebook.cells import grade_id, is_solution, is_test, lines
+from lmcourse.grading.notebook.points import restate
 from lmcourse.grading.notebook.sections import MarkedCell, questions
 
 _SHORTEST_SECRET = 12  # characters: `x = 1` may well stand in two places
@@ -41,6 +44,7 @@ class _Block:
     points: float = 0
     mark: float | None = None
     given: Mark | None = None
+    is_dropped: bool = False
     message: Markup = field(default_factory=Markup)
 
 
@@ -72,9 +76,10 @@ def write_feedback(
 
 
 def feedback_page(
-    course: Course, assignment: str, releases: Mapping[str, NotebookNode], standing: Standing
+    course: Course, assignment: str, releases: dict[str, NotebookNode], standing: Standing
 ) -> str:
     folder = course.folder("autograded", assignment, standing.folder)
+    releases = as_given(course, assignment, releases, standing.edition)
     blocks = [x for name in releases for x in _blocks(folder / name, releases[name], standing)]
     return template("feedback.html.j2").render(
         rendering=rendering, assignment=assignment, standing=standing, blocks=blocks
@@ -83,6 +88,8 @@ def feedback_page(
 
 def _blocks(path: Path, released: NotebookNode, standing: Standing) -> Iterator[_Block]:
     asked = {question.name: question for question in questions(released)}
+    released = NotebookNode(cells=[copy.copy(cell) for cell in released.cells])
+    restate(released, {x: standing.points[f"{path.stem}/{x}"] for x in asked})  # as they now are
     if not path.is_file():
         yield _Block([Markup("<p><b>{} was not handed in.</b></p>").format(path.name)])
     cells = read_notebook(path).cells if path.is_file() else released.cells
@@ -99,7 +106,7 @@ def _blocks(path: Path, released: NotebookNode, standing: Standing) -> Iterator[
         if name in asked and place in standing.points:
             block.question = asked[name]
             block.points, block.mark = standing.points[place], standing.marks[place]
-            block.given = standing.given.get(place)
+            block.given, block.is_dropped = standing.given.get(place), place in standing.dropped
             tested = block.given.automatic if block.given else None  # before any override
             if is_test(cell) and path.is_file() and (tested or 0) < block.points:
                 block.message = _message(cell, has_hidden_part, secrets)

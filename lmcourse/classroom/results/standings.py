@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from lmcourse.classroom.course import Course, CourseError
-from lmcourse.classroom.grade import digests, rubrics
+from lmcourse.classroom.grade import digests, rubrics, rulings
 from lmcourse.classroom.grade.paper import changed_in_source, points_of, read_paper
 from lmcourse.classroom.gradebook import open_gradebook, read_roster
 from lmcourse.classroom.gradebook.entered import read_entered
@@ -21,6 +21,7 @@ from lmcourse.classroom.results.lateness import Lateness, days_late, lateness
 from lmcourse.classroom.results.slip_days import with_slip_days
 from lmcourse.classroom.settings import FILE, Settings, read_settings
 from lmcourse.files import digest, files_in
+from lmcourse.grading.notebook.points import DROPPED
 
 Status = Literal[
     "graded",  # the only one with a score
@@ -66,6 +67,9 @@ class Standing:
     penalty: float | None = None
     score: float | None = None  # final
     zero: Zero = field(default_factory=Zero)
+    dropped: Sequence[str] = ()  # questions, which are worth 0 in `points`
+    edition: int = 0  # these two are as in `Grading`
+    marked_on: str = ""
 
     @property
     def out_of(self) -> float:
@@ -127,6 +131,10 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
         except CourseError as error:
             trouble = str(error)
     rubrics.hold_outdated(course, assignment, submissions.values())
+    dropped = []
+    with contextlib.suppress(CourseError):  # that is the trouble already
+        dropped = rulings.tagged(course.notebooks("source", assignment), DROPPED)
+    submissions = {x: rulings.without(dropped, work) for x, work in submissions.items()}
     terms, rate = settings.terms(assignment), settings.late.percent_per_day / 100
     has_last_day = bool(terms.due) and settings.last_day(assignment) is not None
     rules, points = _Rules(course, assignment, paper, trouble, stock_due, rate, has_last_day), {}
@@ -135,6 +143,7 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
             with contextlib.suppress(KeyError):  # points may have changed since the release
                 worth = keys[file].points[name]
             points[f"{file.removesuffix('.ipynb')}/{name}"] = worth
+    points |= {place: 0 for place in dropped if place in points}
 
     people, folders = authors(course, assignment), defaultdict(list)
     for folder, group in people.items():
@@ -167,7 +176,7 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
         is_own = len(group) == 1 and owner(folder, receipt, roster) == group[0]
         for person in group:  # they may have different numbers of slip days left
             own = Standing(folder if is_own else person.id, person, "missing", "", points, folder)
-            own = replace(own, lateness=late[person.id])
+            own = replace(own, lateness=late[person.id], dropped=dropped)
             found.append(_decide(own, work, receipt, rivals, rules))
     return found
 
@@ -281,11 +290,13 @@ def _decide(
 
     marks = {place: work.marks[place] for place in standing.points}
     values = {place: own.value for place, own in marks.items()}
-    comments = {x: NO_RESPONSE for x in work.blanks if values.get(x, 0) == 0} | work.comments
+    blanks = work.blanks.difference(standing.dropped)
+    comments = {x: NO_RESPONSE for x in blanks if values.get(x, 0) == 0} | work.comments
     # A comment on a held mark may be about an answer that is no longer there.
     comments = {x: text for x, text in comments.items() if values.get(x, 0) is not None}
-    given = {place: own for place, own in marks.items() if not own.hold}
+    given = {place: own for place, own in marks.items() if not (own.hold or own.is_dropped)}
     standing = replace(standing, marks=values, given=given, comments=comments, outcome=run.outcome)
+    standing = replace(standing, edition=run.edition, marked_on=run.marked_on)
     waiting = defaultdict(list)
     for place, own in marks.items():
         waiting[own.hold].append(place.partition("/")[2])

@@ -63,6 +63,16 @@ def is_task(cell: Cell) -> bool:
     return bool(role(cell).get("task"))
 
 
+def is_marked(cell: Cell) -> bool:
+    """A cell that carries points: a test, a written answer or a task."""
+    return bool(role(cell).get("grade")) or is_task(cell)
+
+
+def tags(cell: Cell) -> list[str]:
+    found: list[str] = cell["metadata"].get("tags", [])
+    return found
+
+
 def is_locked(cell: Cell) -> bool:
     """A cell whose text is the instructor's. Every test is one."""
     return not is_solution(cell) and bool(role(cell).get("grade") or role(cell).get("locked"))

@@ -10,7 +10,8 @@ import re
 
 from nbformat import NotebookNode
 
-from lmcourse.grading.notebook.cells import grade_id, is_locked, is_solution, role
+from lmcourse.grading.notebook.cells import grade_id, is_locked, is_marked, is_solution, role
+from lmcourse.grading.notebook.points import restate, worth
 
 CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 TEXT_STUB = "YOUR ANSWER HERE"
@@ -26,13 +27,28 @@ def students_version(source: NotebookNode) -> NotebookNode:
             stub = CODE_STUB if cell.cell_type == "code" else TEXT_STUB
             has_region = "BEGIN SOLUTION" in cell.source
             cell.source = _replace(cell.source, "SOLUTION", stub) if has_region else stub
-        cell.source = _replace(_replace(cell.source, "HIDDEN TESTS"), "MARK SCHEME")
+        cell.source = visible_part(cell.source)
         if is_locked(cell):
             cell.metadata.editable = False
         if is_locked(cell) or is_solution(cell):
             cell.metadata.deletable = False
-            role(cell).update(checksum=checksum(cell), cell_type=cell.cell_type)
+            role(cell).update(checksum="", cell_type=cell.cell_type)
+    settle_points(notebook)
     return notebook
+
+
+def visible_part(text: str) -> str:
+    return _replace(_replace(text, "HIDDEN TESTS"), "MARK SCHEME")
+
+
+def settle_points(notebook: NotebookNode) -> None:
+    """Make a students' version say what each question counts for, and renew its checksums."""
+    restate(notebook)
+    for cell in notebook.cells:
+        if is_marked(cell) and not worth(cell):
+            role(cell)["points"] = 0
+        if "checksum" in role(cell):
+            role(cell)["checksum"] = checksum(cell)
 
 
 def checksum(cell: NotebookNode) -> str:

@@ -1,0 +1,288 @@
+"""The editions of an assignment: remembering each one, and how it differs from today's paper."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from lmcourse.classroom.course import Course
+from lmcourse.classroom.grade import rulings
+from lmcourse.classroom.grade.rulings import place_of
+from lmcourse.classroom.grade.subjects import LOGIN_LINE
+from lmcourse.classroom.gradebook import open_gradebook
+from lmcourse.classroom.gradebook.editions import Edition, read_editions, read_file, save_edition
+from lmcourse.classroom.gradebook.rows import Key
+from lmcourse.classroom.gradebook.store import Gradebook
+from lmcourse.files import digest, files_in
+from lmcourse.grading.notebook.cells import (
+    grade_id,
+    is_answer,
+    is_locked,
+    is_marked,
+    is_solution,
+    is_test,
+    lines,
+    role,
+    stamp,
+)
+from lmcourse.grading.notebook.points import without_amounts
+from lmcourse.grading.notebook.stripping import visible_part
+
+Notebooks = dict[str, NotebookNode]
+UNRELEASED = 0  # the number of what source/ holds, if that was never released
+
+
+@dataclass(frozen=True)
+class Variant:
+    """An edition, by how it differs from today's paper. Cells go by "notebook/cell"."""
+
+    number: int
+    releases: Notebooks  # its text, in the cells that the gradebook now has
+    files: dict[str, bytes]
+    given_code: dict[str, str]
+    old_tests: dict[str, str]  # where today's may be for other data or another question
+    lacks: list[str]  # questions that were added later
+    accepted: list[str]  # by the instructor's tags
+    rejected: list[str]
+
+    @property
+    def name(self) -> str:
+        return (
+            "the unreleased correction" if self.number == UNRELEASED else f"edition {self.number}"
+        )
+
+    @property
+    def changes(self) -> list[str]:
+        """What it runs on that today's paper does not."""
+        return [*self.files, *(f"the cell {x.partition('/')[2]}" for x in self.given_code)]
+
+
+def digest_of(notebooks: Mapping[str, NotebookNode], files: Mapping[str, bytes]) -> str:
+    """A digest of what a student gets. A change to a hidden key leaves it as it is."""
+    cells = {
+        name: [
+            [x.cell_type, x.source, x.get("attachments") or {}, _kind(x), role(x).get("points")]
+            for x in notebook.cells
+        ]
+        for name, notebook in notebooks.items()
+    }
+    return digest([cells, _digests(files)])[:16]
+
+
+def side_files(course: Course, folder: Path) -> dict[str, bytes]:
+    """The files beside the notebooks of a source or a release."""
+    paths = files_in(folder, [*course.layout.ignore, "*.ipynb"])
+    return {name: paths[name].read_bytes() for name in sorted(paths)}
+
+
+def released(course: Course, assignment: str) -> Notebooks:
+    notebooks = course.notebooks("release", assignment)
+    for notebook in notebooks.values():
+        stamp(notebook).pop("practice", None)  # it is large, and no mark depends on it
+    return notebooks
+
+
+def remember(course: Course, gradebook: Gradebook, assignment: str) -> Edition:
+    """Keep what release/ holds, whichever program wrote it, and return that edition."""
+    files, known = (
+        side_files(course, course.folder("release", assignment)),
+        read_editions(gradebook, assignment),
+    )
+    latest = _latest(known, released(course, assignment), files, gradebook.keys(assignment))
+    if latest not in known:
+        save_edition(gradebook, assignment, latest, files)
+    return latest
+
+
+def correct_keys(course: Course, gradebook: Gradebook, assignment: str) -> None:
+    """A key that changed by itself was wrong, so it goes from each edition that it was in."""
+    keys, files = (
+        gradebook.keys(assignment),
+        _digests(side_files(course, course.folder("source", assignment))),
+    )
+    today = _today(released(course, assignment), course.notebooks("source", assignment), keys)
+    tests = _tests(today, keys)
+    for edition in read_editions(gradebook, assignment):
+        kept = _old_tests(edition, today, files, tests)
+        if tests | kept != edition.tests:
+            save_edition(gradebook, assignment, replace(edition, tests=tests | kept), {})
+
+
+def variants(
+    course: Course,
+    gradebook: Gradebook,
+    assignment: str,
+    releases: Notebooks,
+    sources: Notebooks,
+    keys: dict[str, Key],
+    files: Mapping[str, bytes],
+) -> list[Variant]:
+    """Every edition, with the latest last. There are none if all students had today's paper."""
+    known, at_hand = (
+        read_editions(gradebook, assignment),
+        side_files(course, course.folder("release", assignment)),
+    )
+    latest = _latest(known, releases, at_hand, keys)
+    today, digests = _today(releases, sources, keys), _digests(files)
+    tests, found = _tests(today, keys), []
+    for edition in [*(x for x in known if x.number != latest.number), latest]:
+        notebooks = _fitted(edition, releases)
+        accepted, rejected = (
+            rulings.tagged(sources, tag.format(edition.number))
+            for tag in [rulings.ACCEPT, rulings.REJECT]
+        )
+        old_tests = _old_tests(edition, today, digests, tests)
+        its_files = {
+            name: at_hand[name] if edition is latest else read_file(gradebook, own)
+            for name, own in edition.files.items()
+            if own != digests.get(name) and name not in students_own(course, assignment)
+        }
+        found.append(
+            Variant(
+                edition.number,
+                notebooks,
+                its_files,
+                _other_code(notebooks, today),
+                {x: test for x, test in old_tests.items() if x not in rejected},
+                _lacks(edition, releases),
+                accepted,
+                rejected,
+            )
+        )
+    if found[-1].changes:  # it may have gone out by another way, such as the LMS
+        found.append(Variant(UNRELEASED, releases, {}, {}, {}, [], [], []))
+    return found if len(found) > 1 or found[0].old_tests else []
+
+
+def students_own(course: Course, assignment: str) -> list[str]:
+    """The side files that students are meant to change."""
+    names: list[str] = course.config.Autograde.get("exclude_overwriting", {}).get(assignment, [])
+    return names
+
+
+def as_given(course: Course, assignment: str, releases: Notebooks, number: int) -> Notebooks:
+    """The release, as those who had this edition read it."""
+    if not number:
+        return releases
+    with open_gradebook(course) as gradebook:
+        known = read_editions(gradebook, assignment)
+    return next((_fitted(x, releases) for x in known if x.number == number), releases)
+
+
+def _latest(
+    known: Sequence[Edition], releases: Notebooks, files: Mapping[str, bytes], keys: dict[str, Key]
+) -> Edition:
+    own = digest_of(releases, files)
+    new = Edition(len(known) + 1, own, releases, _digests(files), _tests(releases, keys))
+    # The same cells may have gone out first with no stamp, and now with one.
+    return next((replace(x, notebooks=releases) for x in known if x.digest == own), new)
+
+
+def _today(releases: Notebooks, sources: Notebooks, keys: dict[str, Key]) -> Notebooks:
+    """The release, with the text that the instructor has changed since."""
+    today = {}
+    for file, release in releases.items():
+        locked = keys[file].sources if file in keys else {}
+        source = sources.get(file, release)
+        unlocked = {x.id: x.source for x in source.cells if "id" in x and not is_solution(x)}
+        today[file] = NotebookNode(cells=[copy.copy(cell) for cell in release.cells])
+        for cell in today[file].cells:
+            text = locked.get(grade_id(cell)) or unlocked.get(cell.get("id"))
+            cell.source = cell.source if text is None else visible_part(text)
+    return today
+
+
+def _tests(notebooks: Notebooks, keys: dict[str, Key]) -> dict[str, str]:
+    return {
+        place_of(file, cell): keys[file].sources.get(grade_id(cell), cell.source)
+        for file in notebooks.keys() & keys.keys()
+        for cell in filter(is_test, notebooks[file].cells)
+    }
+
+
+def _old_tests(
+    edition: Edition, today: Notebooks, files: Mapping[str, str], tests: Mapping[str, str]
+) -> dict[str, str]:
+    """The edition's tests that have since changed together with something that students saw."""
+    changed = {x: old for x, old in edition.tests.items() if lines(tests.get(x, old)) != lines(old)}
+    if not changed or any(files.get(name, own) != own for name, own in edition.files.items()):
+        return changed
+    then, now = _asked(edition.notebooks), _asked(today)
+    # A visible check that was only added to asks what it asked before.
+    return {
+        x: old for x, old in changed.items() if then[x][0] != now[x][0] or then[x][1] - now[x][1]
+    }
+
+
+def _asked(notebooks: Notebooks) -> dict[str, tuple[list[str], set[str]]]:
+    """For each test, the lines that students were given above it, and its own visible lines."""
+    found = {}
+    for file, notebook in notebooks.items():
+        above: list[str] = []
+        for cell in notebook.cells:
+            if is_test(cell):
+                found[place_of(file, cell)] = list(above), set(lines(cell.source))
+            else:
+                above += without_amounts(LOGIN_LINE.sub("", cell.source)).split()
+    return found
+
+
+def _other_code(notebooks: Notebooks, today: Notebooks) -> dict[str, str]:
+    """The given code cells that are not as today's."""
+    now = {place_of(file, x): x.source for file in today for x in today[file].cells}
+    return {
+        place_of(file, cell): cell.source
+        for file, notebook in notebooks.items()
+        for cell in notebook.cells
+        if is_locked(cell) and cell.cell_type == "code" and not is_test(cell)
+        if _code(cell.source) != _code(now[place_of(file, cell)])
+    }
+
+
+def _fitted(edition: Edition, releases: Notebooks) -> Notebooks:
+    """Its notebooks. If cells have since been added or removed, today's cells with its text."""
+    fitted = {}
+    for file, release in releases.items():
+        own = edition.notebooks.get(file, release)
+        if _kinds(own) != _kinds(release):
+            texts = {_kind(x) or x.get("id"): x.source for x in own.cells}
+            texts.pop(None, None)
+            own = NotebookNode(release, metadata=own.metadata, cells=copy.deepcopy(release.cells))
+            for cell in own.cells:
+                cell.source = texts.get(_kind(cell) or cell.get("id"), cell.source)
+        fitted[file] = own
+    return fitted
+
+
+def _lacks(edition: Edition, releases: Notebooks) -> list[str]:
+    """The questions that the edition had no place for. A new test of an old answer is not one."""
+    found = []
+    for file, release in releases.items():
+        had = _kinds(edition.notebooks[file]) if file in edition.notebooks else set()
+        answer = None
+        for cell in release.cells:
+            answer = cell if is_answer(cell) else answer
+            if is_marked(cell) and _kind((is_test(cell) and answer) or cell) not in had:
+                found.append(place_of(file, cell))
+    return found
+
+
+def _kind(cell: NotebookNode) -> tuple[str, str, bool, bool, bool] | None:
+    """What nbgrader knows a cell by, if it tracks it."""
+    roles = is_solution(cell), is_locked(cell), is_marked(cell)
+    return (grade_id(cell), cell.cell_type, *roles) if grade_id(cell) else None
+
+
+def _kinds(notebook: NotebookNode) -> set[object]:
+    return set(filter(None, map(_kind, notebook.cells)))
+
+
+def _code(text: str) -> list[str]:
+    """Without the login line, into which `release` writes the seed."""
+    return [x.rstrip() for x in LOGIN_LINE.sub("", text).splitlines() if x.strip()]
+
+
+def _digests(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: digest(content) for name, content in files.items()}

@@ -1,0 +1,47 @@
+"""What the instructor has decided about a question, by a tag on its cell in the source."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from nbformat import NotebookNode
+
+from lmcourse.classroom.course import CourseError
+from lmcourse.classroom.gradebook.rows import Submission
+from lmcourse.grading.notebook.cells import grade_id, is_marked, tags
+from lmcourse.grading.notebook.points import DROPPED
+
+ACCEPT, REJECT = "accept-edition-{}", "reject-edition-{}"
+_RULING = re.compile(rf"{DROPPED}|(accept|reject)-edition-\d+")
+
+
+def place_of(file: str, cell: NotebookNode) -> str:
+    """A cell as marks know it: "notebook/cell"."""
+    return f"{file.removesuffix('.ipynb')}/{grade_id(cell)}"
+
+
+def tagged(sources: Mapping[str, NotebookNode], tag: str) -> list[str]:
+    """The questions that have this tag."""
+    return [
+        place_of(file, cell)
+        for file, source in sources.items()
+        for cell in source.cells
+        if is_marked(cell) and tag in tags(cell)
+    ]
+
+
+def refuse_misplaced(sources: Mapping[str, NotebookNode]) -> None:
+    """On any other cell the tag would do nothing, while the instructor believed that it did."""
+    for file, source in sources.items():
+        for number, cell in enumerate(source.cells, start=1):
+            if not is_marked(cell) and (tag := next(filter(_RULING.fullmatch, tags(cell)), None)):
+                raise CourseError(
+                    f"Cell {number} of {file} has the tag `{tag}`, but no points. Move the tag to "
+                    "the cell that has the question's points: its test, or its written answer."
+                )
+
+
+def without(dropped: Collection[str], work: Submission) -> Submission:
+    """The work as it counts. The gradebook keeps the marks, in case the tag is taken off again."""
+    left_out = {x: replace(work.marks[x], is_dropped=True) for x in dropped if x in work.marks}
+    return replace(work, marks=work.marks | left_out)

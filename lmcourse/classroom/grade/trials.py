@@ -1,0 +1,149 @@
+"""Which edition a student had, and the ways in which their work may rightly be run.
+
+A notebook's stamp is evidence, and no proof: a corrected file can reach an old notebook, and
+answers can be brought across to a new one. So work that loses marks is tried on the others too.
+"""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from lmcourse.classroom.grade.editions import Variant
+from lmcourse.classroom.grade.paper import Paper
+from lmcourse.classroom.grade.rulings import ACCEPT, REJECT, place_of
+from lmcourse.classroom.gradebook.rows import Key
+from lmcourse.files import digest
+from lmcourse.grading.notebook.cells import grade_id, is_locked, is_solution, lines, stamp
+from lmcourse.grading.repair.find import Found, Unreadable, find
+
+UNKNOWN_EDITION = (
+    "The notebook is of an edition that this course has no record of, so it may have had other "
+    "data or questions. Confirm each mark that it lost, or change it."
+)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One run of a student's work: on the files of `edition`, by today's keys or by its own."""
+
+    paper: Paper
+    edition: Variant
+    is_earlier: bool  # than the student's notebook
+    has_old_tests: bool = False
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether every mark that it gives is the student's by right."""
+        return not (self.is_earlier or self.has_old_tests)
+
+    def counts_for(self, place: str) -> bool:
+        return not (self.is_earlier and place in self.edition.rejected)
+
+    def doubt(self, place: str) -> str:
+        """Why a mark that only this run gives must wait for a person, if it must."""
+        name, number = place.partition("/")[2], self.edition.number
+        if place in self.edition.accepted:
+            return ""
+        if self.has_old_tests and place in self.edition.old_tests:
+            why = f"{name} earns more by the key of edition {number} than by today's"
+        elif self.is_earlier:
+            why = f"{name} earns more on edition {number}, which is earlier than this notebook"
+        else:
+            return ""
+        return (
+            f"{why}. To settle that for everyone, tag its test `{ACCEPT.format(number)}` or "
+            f"`{REJECT.format(number)}` in the source, and grade again."
+        )
+
+
+def find_work(folder: Path, paper: Paper) -> dict[str, Found]:
+    """The student's notebooks, even if they have little text in common with today's."""
+    for edition in reversed(paper.variants):
+        with contextlib.suppress(Unreadable):
+            return find(folder, edition.releases)
+    return find(folder, paper.releases)
+
+
+def is_of_unknown_edition(found: dict[str, Found], paper: Paper) -> bool:
+    everyone = [paper.releases, *(x.releases for x in paper.variants)]
+    known = {_stamp(notebook) for releases in everyone for notebook in releases.values()}
+    return any(_stamp(x.notebook) not in {"", *known} for x in found.values())
+
+
+def editions_of(found: dict[str, Found], paper: Paper) -> list[Variant]:
+    """Those that the notebooks may be of, likeliest first: by their stamps, or else their text."""
+    editions = [x for x in reversed(paper.variants) if x.number]
+    theirs = {name: _stamp(x.notebook) for name, x in found.items()}
+
+    def shares_stamp(edition: Variant) -> bool:
+        return any(_stamp(edition.releases[name]) == own for name, own in theirs.items())
+
+    def differences(edition: Variant) -> int:
+        return sum(
+            len((given := _given(edition.releases[name])) - (own := _lines(x.notebook)))
+            + len(own & set().union(*(_given(y.releases[name]) for y in editions)) - given)
+            for name, x in found.items()
+        )
+
+    if all(theirs.values()) and (stamped := list(filter(shares_stamp, editions))):
+        return stamped
+    distances = [differences(x) for x in editions]
+    alike = [x for x, own in zip(editions, distances, strict=True) if own == min(distances)]
+    return sorted(
+        alike, key=lambda x: not shares_stamp(x)
+    )  # one that never had a stamp is likelier
+
+
+def trials(paper: Paper, theirs: Sequence[Variant]) -> list[Trial]:
+    """Each run that could give other marks than those before it. The sure ones come first."""
+    order = [x.number for x in paper.variants]
+    oldest = min(order.index(x.number) for x in theirs)
+    others = [x for x in reversed(paper.variants) if x not in theirs]
+    every = [
+        trial
+        for edition in [*theirs, *others]
+        for trial in _trials(paper, theirs[0], edition, order.index(edition.number) < oldest)
+    ]
+    distinct: dict[str, Trial] = {}
+    for trial in sorted(every, key=lambda x: (x.is_earlier, x.has_old_tests)):
+        files = {name: digest(content) for name, content in trial.edition.files.items()}
+        distinct.setdefault(digest([files, [x.sources for x in trial.paper.keys.values()]]), trial)
+    return list(distinct.values())
+
+
+def _trials(paper: Paper, own: Variant, edition: Variant, is_earlier: bool) -> Iterator[Trial]:
+    """The notebook is always repaired against its own edition, and keeps that one's wording."""
+
+    def with_code(code: dict[str, str]) -> Paper:
+        keys = {
+            file: Key(
+                {
+                    grade_id(x): code.get(place_of(file, x), key.sources.get(grade_id(x), x.source))
+                    for x in own.releases[file].cells
+                    if is_locked(x) and x.cell_type == "code"
+                },
+                key.points,
+            )
+            for file, key in paper.keys.items()
+        }
+        return replace(paper, releases=own.releases, keys=keys, files=paper.files | edition.files)
+
+    yield Trial(with_code(own.given_code), edition, is_earlier)  # only the files reached them
+    yield Trial(with_code(edition.given_code), edition, is_earlier)
+    if edition.old_tests:
+        yield Trial(with_code(edition.given_code | edition.old_tests), edition, is_earlier, True)
+
+
+def _stamp(notebook: NotebookNode) -> str:
+    return str(stamp(notebook).get("edition") or "")
+
+
+def _lines(notebook: NotebookNode) -> set[str]:
+    return {line for cell in notebook.cells for line in lines(cell.source)}
+
+
+def _given(release: NotebookNode) -> set[str]:
+    return {line for cell in release.cells if not is_solution(cell) for line in lines(cell.source)}

@@ -1,0 +1,436 @@
+"""An assignment on the instructor's own data, corrected after it is out. The data are made up."""
+
+import copy
+import shutil
+
+import nbformat
+import pytest
+from nbgrader.converters import Autograde, GenerateAssignment
+
+from lmcourse import materials
+from lmcourse.classroom.course import Course, CourseError
+from lmcourse.classroom.demo import fill_in
+from lmcourse.classroom.grade.autograde import grade
+from lmcourse.classroom.grade.submission import grade_submission
+from lmcourse.classroom.gradescope import results as gradescope_results
+from lmcourse.classroom.gradescope import run as gradescope_run
+from lmcourse.classroom.gradescope.bundle import write_autograder
+from lmcourse.classroom.mark.cards import Cards
+from lmcourse.classroom.mark.marking import Marking, save_mark
+from lmcourse.classroom.release import release as releasing
+from lmcourse.classroom.results.standings import standings
+from lmcourse.classroom.term.grades import term_of
+from lmcourse.grading.notebook.cells import grade_id, role, stamp
+from lmcourse.grading.notebook.login_cell import set_login
+from lmcourse.study.check import check as check_work
+from tests.classroom.making import command, enrolled, write
+from tests.grading.running import answer, cell, check, needs_sandbox, notebook
+
+pytestmark = [needs_sandbox, pytest.mark.xdist_group("warm")]
+
+FIRST = "hires\n10\n20\n30\n940\n"  # the mean is 250
+FIXED = "hires\n10\n20\n30\n40\n"  # and here 25
+FROM_FILE = 'pd.read_csv("bikes.csv")["hires"].mean()'
+CARRIED = 'mean = bikes["hires"].mean()'
+LOGIN = 'from lmcourse.exercises import Student\nthis_student = Student(login="", course=7)'
+
+
+def keyed(name, visible, key):
+    return f"%%question {name}\n{visible}\n### BEGIN HIDDEN TESTS\n{key}\n### END HIDDEN TESTS"
+
+
+def text(source, name):
+    return cell(source, name, "markdown", locked=True)
+
+
+def solution(name, code):
+    return answer(name, f"### BEGIN SOLUTION\n{code}\n### END SOLUTION")
+
+
+def bikes():
+    choice = "q.choice('b', {'a': 'No.', 'c': 'Not that.'})"
+    return notebook(
+        text("# Bikes\n\nThis homework is worth 7 points.", "intro"),
+        cell(LOGIN),
+        cell('import pandas as pd\nbikes = pd.read_csv("bikes.csv")', "setup", locked=True),
+        text("## 1. The mean (2 points)\n\nSet `mean` to the mean of the hires.", "q1"),
+        solution("mean", CARRIED),
+        check("mean", keyed("mean", "q.is_number()", f"q.value({FROM_FILE}, {{}})")),
+        text("## 2. A choice (2 points)\n\nSet `pick` to the right letter.", "q2"),
+        solution("pick", "pick = 'b'"),
+        check("pick", keyed("pick", "q.is_one_of('abc')", choice)),
+        text("## 3. Why (3 points)\n\nSay why people hire bikes.", "q3"),
+        cell("To ride.", "why", "markdown", grade=True, solution=True, points=3),
+    )
+
+
+def new_course(folder):
+    write(folder / "source/hw01/hw01.ipynb", nbformat.writes(bikes()))
+    write(folder / "source/hw01/bikes.csv", FIRST)
+    shutil.copy(materials.ASSIGNMENTS / "nbgrader_config.py", folder)
+    return Course(folder)
+
+
+def release(course):
+    """With no run of the reference, which takes seconds. Returns the students' notebook."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(releasing, "unproved", lambda *_: [])
+        releasing.release(course, "hw01")
+    return handed_out(course)
+
+
+def handed_out(course):
+    return course.notebooks("release", "hw01")["hw01.ipynb"]
+
+
+@pytest.fixture(scope="module")
+def first_edition(tmp_path_factory):
+    course = new_course(tmp_path_factory.mktemp("bikes"))
+    release(course)
+    return course.root
+
+
+@pytest.fixture
+def course(first_edition, tmp_path, warm, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Course(shutil.copytree(first_edition, tmp_path / "Stats 101"))
+
+
+def edit(course, name, old="", new="", tags=None, points=None, change=lambda cells: None):
+    source = course.notebooks("source", "hw01")["hw01.ipynb"]
+    (own,) = (x for x in source.cells if grade_id(x) == name)
+    assert old in own.source
+    own.source = own.source.replace(old, new)
+    if tags is not None:
+        own.metadata.tags = tags
+    if points is not None:
+        role(own)["points"] = points
+    change(source.cells)
+    write(course.root / "source/hw01/hw01.ipynb", nbformat.writes(source))
+
+
+def fix_row(course):
+    write(course.root / "source/hw01/bikes.csv", FIXED)
+
+
+def hand_in(course, student, blank, mean=CARRIED, pick="b", is_stamped=True, **others):
+    work = fill_in(blank, {"mean_answer": mean, "pick_answer": f"pick = {pick!r}", **others})
+    set_login(work, student)
+    if not is_stamped:
+        del work.metadata["lmcourse"]
+    folder = course.folder("submitted", "hw01", student)
+    return write(folder / "hw01.ipynb", nbformat.writes(work))
+
+
+def scores(course, again=True):
+    """Each final score, or else the status."""
+    if again:
+        grade(course, "hw01")
+    return {x.student: x.status if x.score is None else x.score for x in standings(course, "hw01")}
+
+
+def marked_on(course):
+    return {x.student: x.marked_on for x in standings(course, "hw01")}
+
+
+def feedback(course, student):
+    command(course, "feedback", "hw01")
+    return (course.folder("feedback", "hw01", student) / "hw01.html").read_text(encoding="utf-8")
+
+
+def test_a_key_reads_the_instructors_copy_whatever_the_students_code_does(course):
+    blank = handed_out(course)
+    hand_in(course, "right", blank)
+    hand_in(course, "overwrites", blank, "open('bikes.csv', 'w').write('hires\\n1\\n')\nmean = 1")
+    write(hand_in(course, "own-file", blank, "mean = 25").with_name("bikes.csv"), FIXED)
+    assert scores(course) == {"right": 4, "overwrites": 2, "own-file": 2}
+    assert set(marked_on(course).values()) == {""}
+
+
+def test_the_stamp_changes_only_with_what_the_student_gets(course):
+    first = stamp(handed_out(course))["edition"]
+    edit(course, "pick", "'No.'", "'No, not a.'")
+    assert stamp(release(course))["edition"] == first
+    fix_row(course)
+    assert stamp(release(course))["edition"] != first
+
+
+@pytest.mark.slow
+def test_a_row_that_is_fixed_after_release_costs_nobody_who_was_right(course):
+    first = handed_out(course)
+    fix_row(course)
+    assert "This is edition 2 of 2" in command(course, "release", "hw01")
+    second = handed_out(course)
+    hand_in(course, "first", first, "mean = 250", why="To get about.")
+    hand_in(course, "second", second, "mean = 25")
+    hand_in(course, "carried", first)
+    hand_in(course, "only-the-csv", first, "mean = 25")
+    hand_in(course, "no-stamp", first, "mean = 250", is_stamped=False)
+    hand_in(course, "wrong", first, "mean = 7")
+    hand_in(course, "brought-across", second, "mean = 250")
+    printed = command(course, "grade", "hw01")
+    save_mark(course, "hw01", "first", "why", 3)
+    right = dict.fromkeys(["second", "carried", "only-the-csv", "no-stamp"], 4)
+    assert scores(course) == right | {"first": 7, "wrong": 2, "brought-across": "unmarked"}
+
+    status = command(course, "status", "hw01")
+    for told in [printed, status]:
+        assert "Marked on edition 1: carried, first, wrong." in told
+        assert "Marked on edition 2, although the notebook is of edition 1: only-the-csv." in told
+        assert "edition 1, as the best fit for a notebook with no stamp: no-stamp." in told
+    assert "tag its test `accept-edition-1` or `reject-edition-1`" in status
+    assert "Your work was marked on edition 1." in feedback(course, "first")
+    kept = course.folder("autograded", "hw01", "first") / "bikes.csv"
+    assert kept.read_text(encoding="utf-8") == FIRST
+
+    edit(course, "mean", tags=["reject-edition-1"])  # as if nobody had been given it
+    assert scores(course, again=False)["brought-across"] == "changed"
+    assert scores(course) == right | {"first": 7, "wrong": 2, "brought-across": 2}
+    edit(course, "mean", tags=["accept-edition-1"])
+    assert scores(course)["brought-across"] == 4
+    assert marked_on(course)["brought-across"] == "edition 2, with mean on edition 1"
+
+
+def test_a_correction_after_marking_keeps_the_marks(course):
+    hand_in(course, "ann", handed_out(course), "mean = 250", why="To get about.")
+    grade(course, "hw01")
+    save_mark(course, "hw01", "ann", "why", 2.5)
+    fix_row(course)
+    edit(course, "q3", "why people hire", "why tourists hire")
+    release(course)
+    assert scores(course, again=False) == {"ann": "changed"}
+    assert scores(course) == {"ann": 6.5}
+    assert not any(x.repairs or x.attention for x in grade(course, "hw01").outcomes)
+    page = feedback(course, "ann")
+    assert "why people hire" in page
+    assert "tourists" not in page
+    marking = Marking(course, "hw01")
+    shown = Cards(marking, "class").answer(marking.answers()[0][0])["work"]
+    assert "why people hire" in shown
+    assert "run on edition 1" in shown
+
+
+@pytest.mark.parametrize("changed", ["file", "cell"])
+def test_a_fix_in_the_source_that_was_never_released(course, changed):
+    for student, mean in {"old": 250, "new": 25 if changed == "file" else 20, "wrong": 7}.items():
+        hand_in(course, student, handed_out(course), f"mean = {mean}")
+    if changed == "file":
+        fix_row(course)
+    else:
+        edit(course, "setup", '.csv")', '.csv")[:3]')
+        edit(course, "mean", '.csv")', '.csv")[:3]', tags=["accept-edition-1"])
+    assert "and not released" in " ".join(grade(course, "hw01").notes)
+    assert scores(course) == {"old": 4, "new": 4, "wrong": 2}
+
+
+def test_a_corrected_key_applies_to_everybody_and_stays_corrected(course):
+    for letter in "abc":
+        hand_in(course, letter, handed_out(course), pick=letter)
+    assert scores(course) == {"a": 2, "b": 4, "c": 2}
+    edit(course, "pick", "q.choice('b', {'a'", "q.choice('a', {'b'", points=3)
+    assert scores(course) == {"a": 5, "b": 2, "c": 2}
+    fix_row(course)
+    release(course)
+    assert scores(course) == {"a": 5, "b": 2, "c": 2}
+
+
+def test_a_second_letter_is_accepted(course):
+    for letter in "abc":
+        hand_in(course, letter, handed_out(course), pick=letter)
+    edit(course, "pick", "q.choice('b'", "q.choice(['b', 'C']")
+    release(course)
+    assert scores(course) == {"a": 2, "b": 4, "c": 4}
+    edit(course, "pick", "['b', 'C']", "'bc'")
+    with pytest.raises(CourseError, match=r'To accept two, write \["b", "c"\]'):
+        release(course)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_released", [True, False])
+def test_a_key_that_changed_with_the_wording_is_left_to_the_instructor(course, is_released):
+    for letter in "abc":
+        hand_in(course, letter, handed_out(course), pick=letter)
+    grade(course, "hw01")
+    edit(course, "q2", "the right letter", "the wrong letter")
+    edit(course, "pick", "q.choice('b', {'a'", "q.choice('a', {'b'")
+    if is_released:
+        hand_in(course, "later", release(course), pick="a")
+    later = {"later": 4} if is_released else {}
+    assert scores(course) == {"a": 4, "b": "unmarked", "c": 2} | later
+    assert "pick earns more by the key of edition 1" in command(course, "status")
+    save_mark(course, "hw01", "b", "pick", 2)
+    grade(course, "hw01", force=True)
+    assert scores(course)["b"] == 4
+    edit(course, "pick", tags=["reject-edition-1"])
+    assert scores(course) == {"a": 4, "b": 2, "c": 2} | later
+    edit(course, "pick", tags=["accept-edition-1"])
+    assert scores(course) == {"a": 4, "b": 4, "c": 2} | later
+
+
+@pytest.mark.slow
+def test_a_release_with_no_stamp_and_a_typed_key_is_remembered(tmp_path, warm):
+    """So lmcourse 0.1 left a course, whose keys could read no file."""
+    course = new_course(tmp_path)
+    edit(course, "mean", FROM_FILE, "250")
+    course.convert(GenerateAssignment, assignment_id="hw01")
+    first = handed_out(course)
+    fix_row(course)
+    edit(course, "mean", "250", "25")
+    release(course)
+    for student, mean in {"carried": CARRIED, "typed": "mean = 250", "wrong": "mean = 7"}.items():
+        hand_in(course, student, first, mean)
+    assert scores(course) == {"carried": 4, "typed": "unmarked", "wrong": 2}
+    edit(course, "mean", tags=["accept-edition-1"])
+    assert scores(course) == {"carried": 4, "typed": 4, "wrong": 2}
+
+
+@pytest.mark.slow
+def test_a_file_that_todays_key_cannot_read(course):
+    first = handed_out(course)
+    write(course.root / "source/hw01/bikes.csv", FIXED.replace("hires", "rides"))
+    edit(course, "mean", '"hires"', '"rides"')
+    release(course)
+    hand_in(course, "ann", first)
+    hand_in(course, "bo", first, "mean = 7")
+    assert scores(course) == {"ann": "unmarked", "bo": 2}
+    edit(course, "mean", tags=["accept-edition-1"])
+    assert scores(course) == {"ann": 4, "bo": 2}
+
+
+@pytest.mark.slow
+def test_with_no_stamp_the_text_tells_the_edition(course):
+    first = handed_out(course)
+    edit(course, "setup", '.csv")', '.csv").dropna()')
+    fix_row(course)
+    second = release(course)
+    hand_in(course, "ann", first, "mean = 250", is_stamped=False)
+    hand_in(course, "bo", second, "mean = 25", is_stamped=False)
+    assert not any(x.repairs or x.attention for x in grade(course, "hw01").outcomes)
+    assert marked_on(course) == {"ann": "edition 1", "bo": "edition 2"}
+    assert scores(course) == {"ann": 4, "bo": 4}
+
+
+def test_an_edition_that_the_course_has_no_record_of_holds_lost_marks(course):
+    other = copy.deepcopy(handed_out(course))
+    stamp(other)["edition"] = "another"
+    hand_in(course, "right", other)
+    hand_in(course, "unsure", other, "mean = 25")
+    assert scores(course) == {"right": 4, "unsure": "unmarked"}
+
+
+@pytest.mark.slow
+def test_a_question_that_was_added_or_removed_before_any_work_came(course):
+    def swap(cells):
+        key = keyed("most", "q.is_number()", "q.value(940, {})")
+        cells[7:9] = [solution("most", "most = 940"), check("most", key)]
+
+    first = handed_out(course)
+    edit(course, "q2", "`pick` to the right letter", "`most` to the most hires", change=swap)
+    second = release(course)
+    hand_in(course, "ann", first)
+    work = fill_in(second, {"mean_answer": CARRIED})
+    write(course.folder("submitted", "hw01", "bo") / "hw01.ipynb", nbformat.writes(work))
+    assert scores(course) == {"ann": "unmarked", "bo": 2}
+    assert "most was not in edition 1" in command(course, "status")
+    assert "q.value" not in feedback(course, "ann")
+    edit(course, "most", tags=["dropped"])
+    assert scores(course, again=False) == {"ann": 2, "bo": 2}
+
+
+@pytest.mark.slow
+def test_a_dropped_question_leaves_every_total_and_can_be_taken_back(course):
+    enrolled(course, "login\nann\nbo\n")
+    hand_in(course, "ann", handed_out(course), why="To get about.")
+    hand_in(course, "bo", handed_out(course), pick="a", why="Who knows?")
+    grade(course, "hw01")
+    save_mark(course, "hw01", "ann", "why", 1)
+    before = scores(course)
+    assert before == {"ann": 5, "bo": "unmarked"}
+
+    edit(course, "why", tags=["dropped"])
+    assert scores(course, again=False) == {"ann": 4, "bo": 2}
+    assert term_of(course).points == {"hw01": 4}
+    assert [float(x.total.percent) for x in term_of(course).grades] == [100, 50]
+    assert not any(Marking(course, "hw01").answers())
+    command(course, "export", "hw01", "--out", "out.csv")
+    assert "graded,2,4," in (course.root / "out.csv").read_text(encoding="utf-8")
+    page = feedback(course, "ann")
+    for told in ["4 out of 4", "worth 4 points", "Why (0 points)", "dropped for the whole class"]:
+        assert told in page
+    assert "ann: 4 / 4" in command(course, "grade", "hw01", "--force")
+    command(course, "report", "hw01")
+    assert write_autograder(course, "hw01", course.root / "a.zip").manual == {}
+    assert "(0 points)" in release(course).cells[-2].source
+
+    edit(course, "why", tags=[])
+    assert scores(course) == before
+    edit(course, "q3", tags=["dropped"])
+    assert "Move the tag" in command(course, "status")
+    assert "Move the tag" in command(course, "grade", "hw01", status=1)
+
+
+def test_the_gradescope_bundle_marks_each_student_on_their_edition(course, runner, tmp_path):
+    first = handed_out(course)
+    fix_row(course)
+    release(course)
+    write_autograder(course, "hw01", tmp_path / "a.zip")
+    shutil.unpack_archive(tmp_path / "a.zip", tmp_path / "source")
+    paper, _ = gradescope_run._load(tmp_path)
+    folder = hand_in(course, "ann", first, "mean = 250").parent
+    mean, _ = gradescope_results.withheld(paper, grade_submission(folder, paper, runner), False)
+    assert (mean["score"], mean["output"]) == (2, "Right.\nYour work was marked on edition 1.")
+    seen = grade_submission(folder, gradescope_run._as_released(paper), runner)
+    assert "q.value" not in seen.notebooks["hw01.ipynb"]
+
+
+@pytest.mark.slow
+def test_own_data_from_release_to_practice_and_stock_nbgrader(tmp_path):
+    course = new_course(tmp_path / "course")
+    write(
+        course.root / "source/hw01/bikes.csv", "hires\n" + "".join(f"{x**3}\n" for x in range(99))
+    )
+    edit(
+        course,
+        "setup",
+        'pd.read_csv("bikes.csv")',
+        'this_student.sample(pd.read_csv("bikes.csv"), 9)',
+    )
+    edit(
+        course, "mean", 'pd.read_csv("bikes.csv")', 'q.student.sample(pd.read_csv("bikes.csv"), 9)'
+    )
+    releasing.release(course, "hw01")
+    for student, mean, status in [("ann", CARRIED, "right"), ("bo", CARRIED + " / 2", "wrong")]:
+        path = hand_in(course, student, handed_out(course), mean)
+        shutil.copy(course.folder("release", "hw01") / "bikes.csv", path.parent)
+        assert check_work(path, practice=True).answers[0].status == status
+    assert scores(course) == {"ann": 4, "bo": 2}
+
+    write(course.root / "nbgrader_config.py", "c = get_config()\n")
+    Course(course.root).convert(Autograde, assignment_id="hw01")
+    with course.stock_gradebook() as gradebook:
+        assert [gradebook.find_submission("hw01", x).score for x in ["ann", "bo"]] == [4, 2]
+
+    (course.root / "source/hw01/bikes.csv").unlink()
+    with pytest.raises(CourseError, match="key stopped with FileNotFoundError"):
+        releasing.release(course, "hw01")
+
+
+@pytest.mark.slow
+def test_a_release_states_the_new_points_and_names_what_it_cannot_rewrite(course):
+    hand_in(course, "ann", handed_out(course))
+    edit(course, "mean", points=5)
+    edit(course, "q1", "the hires.", "the hires. (2 points)")
+    edit(course, "why", "To ride.", "**Rubric.**\n\n- (3 points) Says to ride.", points=4)
+    printed = command(course, "release", "hw01")
+    assert "Cell 4 says (2 points), but mean is worth 5." in printed
+    assert "It is worth 4, but its rubric adds up to 3." in printed
+    stated = " ".join(x.source for x in handed_out(course).cells)
+    for told in ["worth 11 points", "The mean (5 points)", "Why (4 points)"]:
+        assert told in stated
+    assert scores(course) == {"ann": 7}
+    page = feedback(course, "ann")
+    assert "7 out of 11" in page
+    assert "worth 11 points" in page
+    path = hand_in(course, "bo", handed_out(course))
+    shutil.copy(course.folder("release", "hw01") / "bikes.csv", path.parent)
+    assert check_work(path).damage == []
