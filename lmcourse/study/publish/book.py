@@ -1,27 +1,31 @@
-"""The course as a static site, built by Sphinx from the saved lectures and the files in `site/`."""
+"""The course as a static site: its notebooks are run, and Sphinx lays out their pages."""
 
-import html
-import re
+import json
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from importlib.util import find_spec
 from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
-from nbformat.v4 import new_output
 
 from lmcourse import materials
 from lmcourse.exercises.practice import REFRESHERS
+from lmcourse.files import files_in, write_whole
 from lmcourse.study.publish.folder import BookError, check_room, publish
-from lmcourse.study.shipped import read_installed
+from lmcourse.study.publish.live.running import run
 
+RUN_ONLY = "LMCOURSE_BOOK_RUN"  # a pattern: other notebooks show the outputs that they have saved
 _SITE = Path(__file__).with_name("site")
-_EXTRA = ["sphinx", "myst_nb", "sphinx_book_theme", "jupyter_server_mathjax"]
-_WORKSPACE_LINK = re.compile(r"\[([^\]]+)\]\((?:drills\.ipynb|homework\b)[^)]*\)")
+_EXTRA = ["sphinx", "myst_nb", "ziamath"]
+_LIBRARY = ["library.md", "reference.rst"]
+_MOST_KERNELS = 4
 
 
 @dataclass(frozen=True)
@@ -45,86 +49,82 @@ def build(folder: Path, contents: Contents | None = None) -> Path:
             "The book needs more packages. In the folder that you installed lmcourse from, run\n"
             '    pip install ".[book]"'
         )
+    # These import the packages that were just looked for.
+    from lmcourse.study.publish import finishing, formulas, sources
+
     check_room(folder, "index.html")
-    with tempfile.TemporaryDirectory() as scratch:
-        source, built = Path(scratch, "source"), Path(scratch, "built")
-        _gather(source, contents or _installed(Path(scratch, "installed")))
-        _run_sphinx(source, built)
-        _copy_mathjax(built / "html/_static/mathjax")
-        for name, data in (contents.downloads if contents else {}).items():
-            (built / "html" / name).parent.mkdir(parents=True, exist_ok=True)
-            (built / "html" / name).write_bytes(data)
-        publish(built / "html", folder)
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = Path(temporary).resolve()
+        work, source, site = scratch / "work", scratch / "source", scratch / "site"
+        contents = contents or _installed(scratch / "installed")
+        pages = _pages(contents)
+        for copy in work, source:  # a notebook's code may write files
+            _copy_files(contents.folder, copy, leaving=pages if copy == source else [])
+        notebooks = {page: sources.read(contents.folder, page) for page in pages}
+        runnable = {x: notebooks[x] for x in pages if sources.is_runnable(notebooks[x])}
+        _run_all(runnable, work, site, folder)
+        notebooks["library.md"] = sources.read(materials.LIBRARY_GUIDE.parent, "library.md")
+        for page, notebook in notebooks.items():
+            sources.write(notebook, (source / page).with_suffix(".ipynb"))
+        _run_sphinx(contents, pages, source, site)
+
+        for name, data in contents.downloads.items():
+            write_whole(site / name, data)
+        finisher = finishing.Finisher(contents.folder, site, pages + _LIBRARY, contents.downloads)
+        symbols = "".join(map(finisher.finish, pages + _LIBRARY))
+        formulas.write_font(symbols, site / "_static/maths.woff")
+        publish(site, folder)
     return folder / "index.html"
 
 
 def _installed(folder: Path) -> Contents:
-    shutil.copytree(materials.NOTEBOOKS, folder, copy_function=shutil.copyfile)
+    _copy_files(materials.NOTEBOOKS, folder)
     shutil.copyfile(_SITE / "index.md", folder / "index.md")
     parts = {
         "Lectures": [path.name for path in materials.lectures().values()],
         "Refreshers": [f"refresher-{name}.ipynb" for name in REFRESHERS],
         "Reference": ["formula-sheet.ipynb", "glossary.ipynb"],
     }
-    return Contents("Linear regression", folder, parts, {})
+    present = {caption: [x for x in parts[caption] if (folder / x).is_file()] for caption in parts}
+    return Contents("Linear regression", folder, present, {})
 
 
-def _gather(source: Path, contents: Contents) -> None:
-    shutil.copytree(_SITE, source, copy_function=shutil.copyfile)
-    skipped = shutil.ignore_patterns("drills.ipynb", ".*")
-    shutil.copytree(contents.folder, source, ignore=skipped, dirs_exist_ok=True)
-    shutil.copyfile(materials.LIBRARY_GUIDE, source / "library.md")
-    for path in source.rglob("*.ipynb"):
-        notebook = read_installed(path)
-        for cell in notebook.cells:
-            _adapt(cell)
-        nbformat.write(notebook, path)
-    library = [*contents.parts.get("Reference", []), "library.md", "reference.rst"]
-    with (source / "index.md").open("a", encoding="utf-8") as front:
-        for caption, pages in (contents.parts | {"Reference": library}).items():
-            listed = "\n".join(pages)
-            front.write(f"\n```{{toctree}}\n:caption: {caption}\n:maxdepth: 1\n\n{listed}\n```\n")
-    with (source / "conf.py").open("a", encoding="utf-8") as settings:
-        settings.write(f"project = html_title = {contents.title!r}\n")
+def _pages(contents: Contents) -> list[str]:
+    names = sorted(files_in(contents.folder, ignore=[".*"]))
+    pages = [x for x in names if x.endswith((".ipynb", ".md")) and x != "drills.ipynb"]
+    taken = dict.fromkeys(["library", "reference", "search"], "one of the book's own")
+    for page in pages:
+        if (other := taken.setdefault(page.rpartition(".")[0].lower(), page)) != page:
+            raise BookError(f"{page} would be the same page as {other}. Give it another name.")
+    for page in ["index.md", *(page for part in contents.parts.values() for page in part)]:
+        if page not in pages:
+            raise BookError(f"The book is to have the page {page}, but there is no such file.")
+    return pages
 
 
-def _adapt(cell: NotebookNode) -> None:
-    """Fit a cell to a page, which has no kernel and no workspace."""
-    if cell.cell_type == "markdown":
-        cell.source = _WORKSPACE_LINK.sub(r"\1", cell.source)
-    if "exercise" in cell.metadata.get("tags", []):
-        cell.outputs = []  # "Not answered yet"
-    for output in list(cell.get("outputs", [])):
-        if alt := output.get("metadata", {}).get("image/png", {}).get("alt"):
-            cell.metadata.mystnb = {"image": {"alt": alt}}
-            if output.output_type == "execute_result":
-                cell.outputs.append(_widget_caption("".join(output.data["text/plain"])))
+def _copy_files(folder: Path, target: Path, leaving: Collection[str] = ()) -> None:
+    for name, path in files_in(folder, ignore=[".*", "__pycache__"]).items():
+        if name not in leaving:
+            write_whole(target / name, path.read_bytes())
 
 
-def _widget_caption(readout: str) -> NotebookNode:
-    caption = (
-        f'<p class="readout">{html.escape(readout)}</p>'
-        '<p class="still">A still picture. To move it, open this lecture in JupyterLab.</p>'
-    )
-    output: NotebookNode = new_output("display_data", {"text/html": caption})
-    return output
+def _run_all(notebooks: dict[str, NotebookNode], work: Path, site: Path, last_site: Path) -> None:
+    pattern = os.environ.get(RUN_ONLY, "*")
+    pages = [x for x in notebooks if fnmatch(x, pattern) and not x.startswith("homework/")]
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_KERNELS)) as pool:
+        list(pool.map(lambda page: run(notebooks[page], work, page, site, last_site), pages))
 
 
-def _run_sphinx(source: Path, built: Path) -> None:
-    command = [sys.executable, "-X", "utf8", "-m", "sphinx", "-M", "html", str(source), str(built)]
-    run = subprocess.run(
-        [*command, "--quiet", "--no-color", "--fail-on-warning"],
-        capture_output=True,
-        encoding="utf-8",
-    )
-    if run.returncode:
-        complaints = run.stderr.replace(str(source.resolve()), "").strip()
-        raise BookError(f"The book was not written. Mend these, and try again:\n{complaints}")
-
-
-def _copy_mathjax(target: Path) -> None:
-    """Jupyter's copy of MathJax goes with the pages, so that they ask no other site for it."""
-    package = find_spec("jupyter_server_mathjax")
-    assert package and package.origin
-    unused = shutil.ignore_patterns("SVG", "localization", "mathmaps", "mathjax-sre.js")
-    shutil.copytree(Path(package.origin).with_name("static"), target, ignore=unused)
+def _run_sphinx(contents: Contents, pages: list[str], source: Path, site: Path) -> None:
+    settings = source.with_name("settings")
+    _copy_files(_SITE, settings)
+    shutil.copyfile(_SITE / "reference.rst", source / "reference.rst")
+    parts = contents.parts | {"Reference": [*contents.parts.get("Reference", []), *_LIBRARY]}
+    book = {"title": contents.title, "parts": parts, "pages": pages + _LIBRARY}
+    (settings / "book.json").write_text(json.dumps(book), encoding="utf-8")
+    command = [sys.executable, "-X", "utf8", "-m", "sphinx", str(source), str(site), "--quiet"]
+    places = ["--conf-dir", str(settings), "--doctree-dir", str(source.with_name("doctrees"))]
+    # Sphinx warns of much that is ordinary Markdown, so we make our own checks in its place.
+    done = subprocess.run([*command, *places, "--no-color"], capture_output=True, encoding="utf-8")
+    if done.returncode:
+        raise BookError(f"Sphinx, which lays out the pages, has failed:\n{done.stderr.strip()}")

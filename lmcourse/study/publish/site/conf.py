@@ -1,12 +1,31 @@
-"""Sphinx's settings for the book."""
+"""Sphinx's settings for the book. `book.json`, which the build writes, lists its pages."""
 
-project = html_title = "Linear regression"
+import json
+from pathlib import Path
+from typing import Any
+
+from docutils import nodes
+from sphinx.application import Sphinx
+
+_BOOK = json.loads(Path(__file__).with_name("book.json").read_bytes())
+_NAMES = {page.rpartition(".")[0] for page in _BOOK["pages"]}
+
+project = html_title = _BOOK["title"]
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.githubpages"]
+include_patterns = ["**.ipynb", "reference.rst"]
+exclude_patterns = ["drills.ipynb"]
+smartquotes = False  # as in Jupyter
 
 nb_execution_mode = "off"
 nb_ipywidgets_js: dict[str, object] = {}  # the default fetches scripts from another site
-myst_enable_extensions = ["dollarmath"]
-myst_heading_anchors = 3
+nb_code_prompt_show = "Show the code"
+nb_code_prompt_hide = "Hide the code"
+nb_render_markdown_format = "myst"
+myst_enable_extensions = ["amsmath", "dollarmath", "strikethrough"]
+myst_disable_syntax = ["myst_line_comment", "myst_target", "myst_role", "front_matter"]
+myst_dmath_allow_digits = False  # so that "$5 or $6" is no formula
+myst_dmath_double_inline = True
+myst_all_links_external = True  # finishing.py follows them
 
 default_role = "code"
 autodoc_typehints = "none"
@@ -14,31 +33,48 @@ autodoc_member_order = "bysource"
 autodoc_preserve_defaults = True
 toc_object_entries_show_parents = "hide"
 
-mathjax_path = "mathjax/MathJax.js?config=TeX-AMS-MML_HTMLorMML-full"
-mathjax2_config = {
-    "tex2jax": {"processClass": "math"},
-    "MMLorHTML": {"prefer": dict.fromkeys(["Firefox", "Safari", "Chrome", "other"], "HTML")},
-    "fast-preview": {"disabled": True},
-    "TeX": {"noErrors": {"disabled": True}, "noUndefined": {"disabled": True}},
-    "HTML-CSS": {
-        "availableFonts": [],
-        "preferredFont": None,
-        "webFont": "STIX-Web",
-        "imageFont": None,
-        "matchFontHeight": False,
-        "scale": 112,
-        "linebreaks": {"automatic": True},
-    },
-    "showMathMenu": False,
-    "messageStyle": "none",
-}
-
-html_theme = "sphinx_book_theme"
-html_theme_options = {
-    "use_download_button": False,
-    "footer_content_items": [],
-}
-html_context = {"default_mode": "light"}  # the figures are drawn on white
+html_theme = "basic"
+templates_path = ["templates"]
 html_static_path = ["_static"]
-html_css_files = ["book.css"]
-html_copy_source = False
+html_copy_source = html_use_index = html_domain_indices = html_scaled_image_link = False
+html_permalinks = False
+pygments_style = "default"
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("doctree-read", _give_one_title, priority=100)  # before Sphinx reads the title
+    app.connect("html-page-context", _add_side_bar)
+
+
+def _give_one_title(app: Sphinx, page: nodes.document) -> None:
+    """A page is one section. It takes its first heading if that is at the top, or else its name."""
+    sections = [x for x in page.children if isinstance(x, nodes.section)]
+    text = [x for x in page.children if x.astext().strip() and not isinstance(x, _UNSEEN)]
+    if sections and (sections[0] is text[0] or len(sections) == 1):
+        top = sections[0]
+    else:
+        name = app.env.docname.rpartition("/")[2]
+        title = project if name == "index" else name.replace("-", " ").replace("_", " ")
+        top = nodes.section("", nodes.title(text=title[:1].upper() + title[1:]), ids=["top"])
+        page.insert(0, top)
+    place = page.index(top)
+    before, after = page.children[:place], page.children[place + 1 :]
+    page.children = [top]
+    top[1:1] = before
+    top.extend(after)
+
+
+_UNSEEN = (nodes.system_message, nodes.Invisible)
+
+
+def _add_side_bar(app: Sphinx, name: str, _: str, context: dict[str, Any], __: object) -> None:
+    parts = {
+        caption: [page.rpartition(".")[0] for page in pages]
+        for caption, pages in _BOOK["parts"].items()
+        if pages
+    }
+    listed = ["index", *(page for pages in parts.values() for page in pages)]
+    context["parts"] = parts
+    context["titles"] = {page: app.env.titles[page].astext() for page in _NAMES}
+    context["before"] = dict(zip(listed[1:], listed, strict=False)).get(name)
+    context["after"] = dict(zip(listed, listed[1:], strict=False)).get(name)

@@ -1,0 +1,1 @@
+"""Widgets and quizzes for a page with no kernel, recorded while their notebook runs."""
