@@ -116,7 +116,7 @@ def _lower_prime(script: Element) -> None:
 
 def _space(row: Element) -> None:
     """Space a row's operators as TeX does. A browser goes only by their place in the row."""
-    atoms = [_core(x) for x in row if x.tag != "mspace"]
+    atoms = [core(x) for x in row if x.tag != "mspace"]
     marks = [x.text or "" if x.tag == "mo" else "" for x in atoms]
     follows_value, open_bars = False, set[str]()
     for atom, mark, following in zip(atoms, marks, [*marks[1:], "("], strict=False):
@@ -135,9 +135,9 @@ def _space(row: Element) -> None:
         follows_value = not mark or mark in _CLOSING or mark in _BARS - open_bars
 
 
-def _core(element: Element) -> Element:
+def core(element: Element) -> Element:
     """What an element's subscripts and superscripts are attached to."""
-    return _core(element[0]) if element.tag in _SCRIPTS and len(element) else element
+    return core(element[0]) if element.tag in _SCRIPTS and len(element) else element
 
 
 def _styled(letter: str, style: str) -> str:

@@ -68,30 +68,33 @@ def _pieces(tex: str, is_block: bool) -> str:
     formula = maths.typeset(tex, is_block)
     _check_result(formula)
     row = formula[0] if len(formula) == 1 and formula[0].tag == "mrow" else formula
+    clauses: list[list[Element]] = [[]]
+    for element in row:
+        if is_block and element.tag == "mspace" and element.get("width") in ("1em", "2em"):
+            clauses.append([])  # the style sheet sets the gap
+        else:
+            clauses[-1].append(element)
+    return "".join(f"<span>{_breakable(x, is_block)}</span>" for x in clauses if x)
+
+
+def _breakable(row: list[Element], is_block: bool) -> str:
+    """End a piece at each relation outside brackets, and a long piece at a sign or a comma."""
     style = {"displaystyle": "true"} if is_block else {}
     pieces, depth = [Element("math", style)], 0
-    stretches = any(x.get("fence") == "true" for x in row)
+    stretches = any(x.get("fence") == "true" for x in row)  # to the height of its own piece
     for element in row:
         pieces[-1].append(element)
-        mark = element.text or "" if element.tag == "mo" else ""
-        last = "".join(element.itertext())[:1] if element.tag in ("mo", *_PARTS) else ""
-        if element.tag == "mo" or (last and element[0].tag == "mo"):
-            depth += (last in set("([{")) - (last in set(")]}"))
-        is_long = len("".join(pieces[-1].itertext())) > _LONG and "lspace" not in element.attrib
-        is_gap = element.get("width") in ("1em", "2em")
-        if not stretches and (
-            is_gap or (mark in _RELATIONS and not depth) or (mark in set("+−×,") and is_long)
-        ):
-            if mark:
-                element.set("form", "infix")
+        core = maths.core(element)
+        mark = core.text if core.tag == "mo" else None
+        depth += (mark in set("([{")) - (mark in set(")]}"))
+        is_long = len("".join(pieces[-1].itertext())) > _LONG and "lspace" not in core.attrib
+        may_end = (mark in _RELATIONS and not depth) or (mark in set("+−×,") and is_long)
+        if may_end and len(pieces[-1]) > 1 and not stretches:
+            core.set("form", "infix")
             pieces.append(Element("math", style))
-    for piece in pieces:
-        if len(piece) == 1 and piece[0].tag == "mo":  # alone, it would lose its spaces
-            piece.append(Element("mrow"))
-    written = (
+    return "<wbr>".join(
         tostring(x, encoding="unicode", short_empty_elements=False) for x in pieces if len(x)
     )
-    return "<wbr>".join(written)
 
 
 def _check_source(tex: str) -> None:

@@ -5,10 +5,12 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
+import zmq
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
+from traitlets.config import Config
 
 import lmcourse
 from lmcourse import materials
@@ -17,6 +19,7 @@ from lmcourse.study.running import label
 
 _LONGEST_CELL = 1800  # seconds, with its frames
 _DRAWN_WITH = ["matplotlib", "numpy", "pandas", "pillow", "scipy"]
+_ENCRYPTED = {"transport_encryption": "auto"}  # or every kernel would print a warning
 _MAY_FAIL = "raises-exception"  # Jupyter's own tag
 _NO_DATA = {materials.KEYS, "homework", "__pycache__"}
 
@@ -44,6 +47,7 @@ def run(notebook: NotebookNode, folder: Path, page: str, site: Path, last_site: 
     together.cells = cells
     client = NotebookClient(
         together,
+        config=Config({"KernelManager": _ENCRYPTED if zmq.has("curve") else {}}),
         kernel_name="python3",
         timeout=_LONGEST_CELL,
         startup_timeout=_LONGEST_CELL,
