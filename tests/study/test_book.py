@@ -1,16 +1,17 @@
 """Where the book may write, and when it refuses. tests/browser/test_book.py reads the real one."""
 
 import json
+import re
 
 import nbformat
 import pytest
-from nbformat.v4 import new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from typer.testing import CliRunner
 
-from lmcourse import materials
 from lmcourse.cli import app
 from lmcourse.study.publish import book
 from lmcourse.study.publish.folder import BookError, publish
+from lmcourse.study.publish.formulas import Formulas
 
 
 def write(folder, files):
@@ -77,16 +78,70 @@ def test_a_missing_package_gives_the_pip_line(tmp_path, monkeypatch):
     assert 'pip install ".[book]"' in result.output
 
 
-def test_a_warning_fails_the_build_and_nothing_is_written(tmp_path, monkeypatch):
-    conf = (book._SITE / "conf.py").read_text(encoding="utf-8")
-    index = "# Book\n\n```{toctree}\n01-one\nlibrary\n```\n"
-    small = write(tmp_path / "small", {"conf.py": conf, "index.md": index, "_static/book.css": ""})
-    text = new_markdown_cell("# One\n\nSee [two](02-gone.ipynb), and the [drills](drills.ipynb).")
-    nbformat.write(new_notebook(cells=[text]), tmp_path / "01-one.ipynb")
-    monkeypatch.setattr(book, "_SITE", small)
-    monkeypatch.setattr(materials, "NOTEBOOKS", tmp_path)
-    monkeypatch.setattr(materials, "LIBRARY_GUIDE", write(tmp_path, {"a.md": "# A"}) / "a.md")
-    with pytest.raises(BookError, match=r"01-one\.ipynb.*02-gone") as refusal:
-        book.build(tmp_path / "site")
-    assert "drills" not in str(refusal.value)
+def refusal(tmp_path, files, listed=()):
+    """Why a book of these files is not built."""
+    folder = write(tmp_path / "pages", {"index.md": "# Book"} | files)
+    with pytest.raises(BookError) as raised:
+        book.build(tmp_path / "site", book.Contents("Book", folder, {"Part": list(listed)}, {}))
     assert not (tmp_path / "site").exists()
+    return str(raised.value)
+
+
+def notebook_of(*cells):
+    return nbformat.writes(new_notebook(cells=list(cells)))
+
+
+@pytest.mark.parametrize(
+    ("tex", "reason"),
+    [
+        (r"\hatt\beta", r"the command \hatt is unknown"),
+        (r"\frac{a}{b", "a { is never closed"),
+        (r"x_{i}}", "a } has no {"),
+        (r"\frac{a}", "a command lacks one of its parts"),
+        (r"x^a^b", "double superscripts"),
+        (r"\left( a", "extra left or missing right"),
+        (r"\begin{alined} a \end{alined}", "the environment alined is unknown"),
+        (r"\begin{pmatrix} a \end{bmatrix}", "missing end"),
+        (r"a &= b", "an & is outside any table"),
+    ],
+)
+@pytest.mark.parametrize("around", ["So ${}$.", "$$\n{}\n$$", "| a |\n| - |\n| ${}$ |"])
+def test_bad_tex_is_refused_with_its_notebook_and_its_formula(tmp_path, tex, reason, around):
+    text = notebook_of(new_markdown_cell(f"# One\n\n{around.format(tex)}"))
+    message = refusal(tmp_path, {"01-one.ipynb": text})
+    assert message.startswith(f"01-one.ipynb has a formula that cannot be typeset ({reason}).")
+    assert message.endswith(tex)
+
+
+@pytest.mark.parametrize(
+    ("files", "listed", "message"),
+    [
+        ({"a.ipynb": '{"cells": ['}, [], "a.ipynb is not a whole notebook."),
+        ({"a.ipynb": "[]"}, [], "a.ipynb is not a whole notebook."),
+        ({"a.ipynb": notebook_of(), "A.md": ""}, [], "a.ipynb would be the same page as A.md."),
+        ({"search.md": ""}, [], "search.md would be the same page as one of the book's own."),
+        ({}, ["gone.md"], "The book is to have the page gone.md, but there is no such file."),
+    ],
+)
+def test_a_real_fault_is_named(tmp_path, files, listed, message):
+    assert refusal(tmp_path, files, listed).startswith(message)
+
+
+@pytest.mark.slow
+def test_a_cell_that_fails_is_named(tmp_path):
+    text = notebook_of(new_code_cell("x = 1"), new_code_cell("open('gone.csv')"))
+    message = refusal(tmp_path, {"01-one.ipynb": text})
+    assert "01-one.ipynb: The cell that begins `open('gone.csv')` fails. FileNotFound" in message
+
+
+def test_a_macro_serves_the_rest_of_its_page():
+    formulas = Formulas("page")
+    formulas.html(r"\newcommand{\E}[1]{\mathbb{E}[#1]} \DeclareMathOperator{\Var}{Var} z", False)
+    assert re.sub("<.*?>", "", formulas.html(r"\E{x} + \Var y", False)) == "𝔼[x]+Vary"
+    with pytest.raises(BookError, match="unknown"):
+        Formulas("another page").html(r"\E{x}", False)
+
+
+def test_a_formula_can_break_at_a_relation_but_not_at_one_in_brackets():
+    pieces = Formulas("page").html(r"P(Y = 1)^2 = -p", False).split("<wbr>")
+    assert [re.sub("<.*?>", "", piece) for piece in pieces] == ["P(Y=1)2=", "−p"]

@@ -21,6 +21,9 @@ def publish(built: Path, folder: Path) -> None:
     check_room(folder, *changed)
     for name in _unedited(folder).difference(new):
         (folder / name).unlink()
+        for above in Path(name).parents[:-1]:
+            if not any((folder / above).iterdir()):
+                (folder / above).rmdir()
     for name in changed:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(built / name, folder / name)

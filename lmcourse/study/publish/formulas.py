@@ -116,6 +116,8 @@ def _check_result(formula: Element) -> None:
         text = element.text or ""
         if element.tag != "mtext" and re.match(r"\\.", text):
             raise ValueError(f"the command {text} is unknown")
+        if element.tag == "mi" and text == "&":
+            raise ValueError("an & is outside any table")
         if len(element) != _PARTS.get(element.tag, len(element)):
             raise ValueError("a command lacks one of its parts")
 
