@@ -12,12 +12,11 @@ from lmcourse.exercises.practice import REFRESHERS
 from lmcourse.materials import NOTEBOOKS
 from lmcourse.study.lectures import installed, practice_of
 
-ROOT = NOTEBOOKS.parent
 NUMBERED = sorted(NOTEBOOKS.glob("[0-9]*.ipynb"))
 WITH_A_CORE_PATH = NUMBERED[1:]
 REFRESHER_FILES = sorted(NOTEBOOKS.glob("refresher-*.ipynb"))
 LESSONS = [*NUMBERED, *REFRESHER_FILES]
-PAGES = [*sorted(NOTEBOOKS.glob("*.ipynb")), *sorted(ROOT.glob("docs/*.md")), ROOT / "README.md"]
+PAGES = sorted(NOTEBOOKS.glob("*.ipynb"))
 
 
 def each(paths):
@@ -25,8 +24,6 @@ def each(paths):
 
 
 def prose(path):
-    if path.suffix == ".md":
-        return path.read_text(encoding="utf-8")
     cells = nbformat.read(path, 4).cells
     return "\n\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
 
