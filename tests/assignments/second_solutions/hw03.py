@@ -15,9 +15,12 @@ smudged = [
 
 model = lc.lm("mass ~ depth + length + flipper", weighed)
 
-line = lc.fit_line(weighed["depth"], weighed["mass"])
-quieter = model.sigma / line.sigma
-two_factors = [round(model.se["depth"] / line.se_slope / quieter, 3), round(quieter, 4)]
+
+def two_factors(X, y, j):
+    full, line = lc.ols(X[:, 1:], y), lc.fit_line(X[:, j], y)
+    quieter = full.sigma / line.sigma
+    return [full.se.iloc[j] / line.se_slope / quieter, quieter]
+
 
 contrast = lc.t_test(model, {"flipper": 6, "length": 3, "depth": 1})
 bigger_bird = np.round([contrast.estimate, contrast.std_error], 2)
