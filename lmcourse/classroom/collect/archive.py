@@ -1,6 +1,7 @@
 """Reads a download, zipped or not, without trusting the names or the sizes in it."""
 
 import contextlib
+import datetime
 import functools
 import io
 import math
@@ -38,6 +39,7 @@ class Member:
     path: str
     size: int
     read: Callable[[], bytes]
+    time: datetime.datetime | None = None  # as a zip gives it, with no zone
 
     @property
     def is_litter(self) -> bool:
@@ -101,7 +103,8 @@ def zip_items(file: IO[bytes], allowance: Allowance) -> list[Member]:
             raise Refused("is not compressed as an ordinary zip is")
         path = "/".join(part for part in name.split("/") if part not in ("", "."))
         if path and not name.endswith("/"):
-            items.append(Member(path, entry.file_size, functools.partial(_read, archive, entry)))
+            read = functools.partial(_read, archive, entry)
+            items.append(Member(path, entry.file_size, read, _time(entry)))
     return items
 
 
@@ -140,6 +143,13 @@ def _name(entry: zipfile.ZipInfo) -> str:
     return unicodedata.normalize("NFC", name).replace("\\", "/")
 
 
+def _time(entry: zipfile.ZipInfo) -> datetime.datetime | None:
+    with contextlib.suppress(ValueError):
+        if entry.date_time[0] > 1980:  # that year stands for no date
+            return datetime.datetime(*entry.date_time)
+    return None
+
+
 def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
     try:
         with archive.open(entry) as file:
@@ -160,7 +170,8 @@ def _folder_items(folder: Path, allowance: Allowance) -> list[Member]:
             name = unicodedata.normalize("NFC", path.relative_to(folder).as_posix())
             if stat.S_ISREG(status.st_mode):
                 allowance.spend(status.st_size, 1)
-                items.append(Member(name, status.st_size, path.read_bytes))
+                time = datetime.datetime.fromtimestamp(status.st_mtime)  # unzipping keeps it
+                items.append(Member(name, status.st_size, path.read_bytes, time))
             elif not stat.S_ISDIR(status.st_mode):
                 raise Refused(f"holds a link or a special file, {name!r:.80}")
     return items

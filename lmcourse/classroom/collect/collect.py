@@ -7,6 +7,7 @@ import contextlib
 from pathlib import Path
 
 from lmcourse.classroom.collect import archive, grouping
+from lmcourse.classroom.collect.dating import dated
 from lmcourse.classroom.collect.download import Download, notebook_names, sort_out, unpack_all
 from lmcourse.classroom.collect.intake import Collection, Intake
 from lmcourse.classroom.course import Course, CourseError
@@ -30,7 +31,7 @@ def collect(
     with course_lock(course), contextlib.ExitStack() as stack:
         folder = stack.enter_context(staging(course))
         join_work(course)
-        roster, rows = read_roster(course), []
+        roster, settings, rows = read_roster(course), read_settings(course), []
         try:
             download = sort_out(stack.enter_context(archive.opened(path)), roster, assignment)
             if not force:
@@ -39,7 +40,8 @@ def collect(
                 sheet = _worksheet(download, worksheet)
                 rows, roster = read_rows(sheet), merge(course, roster, sheet)[0]
                 download = grouping.by_worksheet(download, rows, sheet.name)
-            groups = read_settings(course).terms(assignment).groups
+                download = dated(download, path, rows, settings)
+            groups = settings.terms(assignment).groups
             receipts, present = read_receipts(course, assignment), course.students(assignment)
             filed = {student: receipts[student] for student in present if student in receipts}
             download = grouping.by_groups(download, groups, roster, filed)

@@ -26,6 +26,8 @@ class Download:
     attempts: dict[str, list[Attempt]]  # by the student's key, the latest last
     litter: list[str]  # what an operating system or the LMS added
     strays: list[str]  # files that name no student
+    zipped: str = ""  # for Moodle, these two go into each `Receipt`
+    downloaded_by: str = ""
 
 
 @dataclass

@@ -60,7 +60,7 @@ class Intake:
         force: bool,
     ) -> None:
         self._course, self._assignment, self._roster = course, assignment, roster
-        self._staging, self._force = staging, force
+        self._download, self._staging, self._force = download, staging, force
         self._staged = itertools.count()
         self._now = datetime.datetime.now(datetime.UTC).isoformat()
         self._before = read_receipts(course, assignment)
@@ -101,12 +101,8 @@ class Intake:
             notes.append("This attempt is older than the one collected. To use it, add --force.")
             new = dataclasses.replace(old, key=new.key)
         elif old and change == "unchanged":
-            if self._is_stale(old, new):
-                new = dataclasses.replace(new, time=old.time)  # so the worksheet's stays later
-                notes.append(
-                    "The worksheet shows a later attempt, but these files were collected before. "
-                    "Download the zip again. If it is new, collect it with --force."
-                )
+            if new.lms == moodle.LMS.name and new.zipped <= old.zipped and not self._force:
+                new = _with_no_news(old, new)
             is_same = (new.uploads, new.time or old.time) == (old.uploads, old.time)
             collected = old.collected if is_same else new.collected
             new = dataclasses.replace(new, time=new.time or old.time, collected=collected)
@@ -217,7 +213,11 @@ class Intake:
         main = max(uploads, key=lambda x: (x.file.endswith(".ipynb"), x.number or 0))
         numbers = sorted(upload.number for upload in uploads if upload.number)
         facts = (main.key, main.reply, main.time, main.is_late, numbers)
-        return Receipt(self._result.lms, *facts, self._now, _digest(work.files))
+        return dataclasses.replace(
+            Receipt(self._result.lms, *facts, self._now, _digest(work.files)),
+            zipped=self._download.zipped,
+            downloaded_by="" if self._force else self._download.downloaded_by,
+        )
 
     def _student(self, new: Receipt) -> str:
         """The folder that this student has, or should have.
@@ -251,16 +251,12 @@ class Intake:
                 return "older"
             if new.digest == old.digest:  # the folder may have been mended by hand since
                 return "unchanged"
-            if new.digest in old.seen and not (is_dated and after > before):
+            is_later = is_dated and after > before and new.zipped >= old.zipped
+            if new.digest in old.seen and not is_later:
                 return "older"
         files = {x.relative_to(folder).as_posix(): x for x in folder.rglob("*") if x.is_file()}
         held = _digest({name: path.read_bytes() for name, path in files.items()})
         return "unchanged" if held == new.digest else "replaced"
-
-    def _is_stale(self, old: Receipt, new: Receipt) -> bool:
-        """Whether Moodle's zip may be older than its worksheet. A draft is submitted unchanged."""
-        is_later = new.lms == moodle.LMS.name and "" < old.time < new.time
-        return is_later and not (old.is_draft or self._force)
 
     def _write(self, work: Work) -> Path:
         folder = self._staging / str(next(self._staged))
@@ -284,6 +280,17 @@ def _senders(attempts: list[Attempt], old: Receipt | None, change: Change) -> li
     before = (old.senders or [old.key]) if old else []
     keys = new + before if change == "older" else before + new
     return list(dict.fromkeys(reversed(keys)))[::-1]
+
+
+def _with_no_news(old: Receipt, new: Receipt) -> Receipt:
+    """A Moodle zip that is no newer than the last cannot vouch for a later time in a worksheet."""
+    return dataclasses.replace(
+        new,
+        time=min(old.time, new.time) if old.time else new.time,
+        zipped=old.zipped,
+        downloaded_by=old.downloaded_by,
+        has_newer=old.has_newer,
+    )
 
 
 def _digest(files: Mapping[str, bytes]) -> str:

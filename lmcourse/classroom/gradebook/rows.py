@@ -32,6 +32,9 @@ class Receipt:
     handed_in_before: str = ""  # likewise, as course.toml gave it
     shelved: int = 0  # attempts in superseded/. If there are more now, this receipt is out of date
     senders: list[str] = field(default_factory=list)  # a group's keys; this attempt's comes last
+    # These two say how old Moodle's zip is.
+    zipped: str = ""  # the time inside it, in a zone that is not known
+    downloaded_by: str = ""  # the latest that it can have been downloaded, on the LMS's clock
     # These come from Moodle's worksheet.
     extension: str = ""  # on the LMS's clock
     is_draft: bool = False

@@ -62,16 +62,12 @@ def updated(
             receipt = replace(receipt, is_regrouped=True)
         if own := by_key.get(receipt.key):
             time, extension = max(x.time for x in own), max(x.extension for x in own)
-            is_newer = bool(receipt.time) and time > receipt.time
+            if "" < receipt.time < time or "" < receipt.downloaded_by <= time:
+                receipt = replace(receipt, has_newer=True)  # until a newer zip is collected
             if not is_collecting:
-                extension, is_newer = (
-                    max(extension, receipt.extension),
-                    is_newer or receipt.has_newer,
-                )
-                receipt = replace(receipt, extension=extension, has_newer=is_newer)
+                receipt = replace(receipt, extension=max(extension, receipt.extension))
             elif not time or time >= receipt.time:
-                receipt = replace(receipt, extension=extension, has_newer=is_newer)
-                receipt = _as_shown(receipt, own, force)
+                receipt = _as_shown(replace(receipt, extension=extension), own, force)
         is_doubted = receipt.is_regrouped and not before.is_regrouped and not is_collecting
         if before.members and (is_doubted or receipt.members.keys() != before.members.keys()):
             receipt = replace(receipt, past_members=[*receipt.past_members, sorted(before.members)])
@@ -102,7 +98,13 @@ def changes(before: Receipt, after: Receipt) -> Iterator[str]:
             f"The extension to {before.extension} no longer counts, as this worksheet does not "
             f"have it. {again}"
         )
-    if before.is_draft and not after.is_draft:
+    if after.has_newer:
+        yield (
+            "A worksheet shows a change that this zip may be too old to have, so the score is "
+            "held. Download the zip again, and collect it. If you know that these are the latest "
+            "files, add --force."
+        )
+    elif before.is_draft and not after.is_draft:
         yield f"This is no longer held as a draft. {again}"
     if after.is_regrouped:
         yield (

@@ -1,10 +1,13 @@
 """From an LMS's download back to its gradebook, for groups, drafts, extensions and anonymity."""
 
 import csv
+import datetime
 import io
+import os
 import re
 import shutil
 import zipfile
+import zoneinfo
 from pathlib import Path
 
 import nbformat
@@ -36,6 +39,7 @@ pytestmark = [needs_sandbox, pytest.mark.usefixtures("warm"), pytest.mark.xdist_
 DUE = "due = 2025-10-01 23:59:00\n"
 ON_TIME, LATE = "Wednesday, 1 October 2025, 9:00 PM", "Saturday, 4 October 2025, 3:00 PM"
 EXTENDED = "Submitted for grading - Extension granted until: Sunday, 5 October 2025, 1:00 PM -  - "
+MODIFIED = "Last modified (submission)"
 NAMES = {"ana": "Ana de la Peña", "bo": "Bo O'Neil", "cy": "Cy Day", "di": "Di Day"}
 COURSE = 'First name,Last name,Email address,"Assignment: Homework 1 (Real)",Course total (Real)\n'
 COURSE += "".join(f"{y.replace(' ', ',', 1)},{x}@x.test,-,-\n" for x, y in NAMES.items())
@@ -66,9 +70,21 @@ def worksheet(is_anonymous=False, **changes):
     return write("worksheet.csv", text.getvalue()).resolve()
 
 
-def moodle(course, folders, sheet):
-    files = {f"{x}_assignsubmission_file/hw01.ipynb": text for x, text in folders.items()}
-    got = collect(course, "hw01", download(files), sheet)
+def moodles_zip(folders, made="2025-10-10 09:00", saved=None):
+    """`made` is on the server's clock, and `saved` on the course's. By default it was just copied."""
+    stamp, path = datetime.datetime.fromisoformat(made).timetuple()[:6], Path("download.zip")
+    with zipfile.ZipFile(path, "w") as file:
+        for name, text in folders.items():
+            file.writestr(zipfile.ZipInfo(f"{name}_assignsubmission_file/hw01.ipynb", stamp), text)
+    if saved:
+        zone = zoneinfo.ZoneInfo("America/New_York")
+        seconds = datetime.datetime.fromisoformat(saved).replace(tzinfo=zone).timestamp()
+        os.utime(path, (seconds, seconds))
+    return path
+
+
+def moodle(course, folders, sheet, **times):
+    got = collect(course, "hw01", moodles_zip(folders, **times), sheet)
     grade(course, "hw01")
     return got
 
@@ -148,8 +164,7 @@ def test_an_old_worksheet_does_not_put_the_old_members_back(course, learnt_by):
     moodle(course, folders, pairs(bo="Pair 2"))
     assert results(course) == {"ana": 2, "bo": 0, "cy": 0, "di": 0}
 
-    files = {f"{x}_assignsubmission_file/hw01.ipynb": text for x, text in folders.items()}
-    collect(course, "hw01", download(files), pairs(), force=True)  # Bo really did move back
+    collect(course, "hw01", moodles_zip(folders), pairs(), force=True)  # Bo really did move back
     moodle(course, folders, pairs())
     assert results(course) == {"ana": 2, "bo": 2, "cy": 0, "di": 0}
 
@@ -163,11 +178,109 @@ def test_an_old_zip_does_not_take_a_new_worksheets_time(course, is_resent_unchan
     assert "Download the zip again" in moodle(course, folders, later).notes["bo"][0]
     assert results(course)["bo"] == "uncollected"
     folders["Bo O'Neil_22"] += "" if is_resent_unchanged else "\n"
-    files = {f"{x}_assignsubmission_file/hw01.ipynb": text for x, text in folders.items()}
-    collect(course, "hw01", download(files), later, force=is_resent_unchanged)
+    collect(course, "hw01", moodles_zip(folders), later, force=is_resent_unchanged)
     grade(course, "hw01")
     (bo,) = (x for x in standings(course, "hw01") if x.student == "bo")
     assert (bo.status, bo.lateness.days) == ("graded", 3)
+
+
+def bos(is_group, **cells):
+    """A worksheet in which Bo's row has these cells, and so has his partner's."""
+    if not is_group:
+        return worksheet(bo=cells)
+    own, other = cells | {"Group": "Ana's_pair"}, {"Group": "Pair 2"}
+    return worksheet(ana=own, bo=own, cy=other, di=other)
+
+
+def uncollected(course):
+    return [student for student, result in results(course).items() if result == "uncollected"]
+
+
+@pytest.mark.parametrize("is_group", [False, True])
+@pytest.mark.parametrize("learnt_by", ["export", "collect"])
+@pytest.mark.parametrize("is_changed", [False, True])
+def test_a_draft_submitted_since_the_zip_is_held_until_a_newer_zip(
+    course, is_group, learnt_by, is_changed
+):
+    own, other = ("Anas pair_1", "Pair 2_2") if is_group else ("Bo ONeil_22", "Cy Day_23")
+    folders, authors = (
+        {own: work(course, False), other: work(course)},
+        ["ana", "bo"][not is_group :],
+    )
+    before, since = {"Status": "Draft (not submitted) -  - "}, {MODIFIED: LATE}
+    moodle(course, folders, bos(is_group, **before))
+    if learnt_by == "collect":
+        got = moodle(course, folders, bos(is_group, **since))
+        assert ["Download the zip again" in x for (x,) in got.notes.values()] == [True]
+        assert uncollected(course) == authors
+    scores, _ = imported(course, bos(is_group, **since), "Full name", "Grade")
+    assert NAMES["bo"] not in scores
+    assert NAMES["cy"] in scores
+    assert "Moodle has later work. Download it" in command(course, "status")
+    for cells in [before, since]:  # neither worksheet frees it
+        collect(course, "hw01", moodles_zip(folders), bos(is_group, **cells))
+        assert uncollected(course) == authors
+    folders[own] = work(course) if is_changed else folders[own]
+    moodle(course, folders, bos(is_group, **since), made="2025-10-11 09:00")
+    assert results(course)["bo"] == 2 * is_changed
+
+
+@pytest.mark.parametrize(
+    ("made", "saved", "is_held"),
+    [
+        ("2025-10-04 14:50", "2025-10-04 14:50", True),
+        ("2025-10-04 15:00:10", "2025-10-04 15:00:10", True),  # in the same minute
+        ("2025-10-04 18:50", "2025-10-04 14:50", True),  # the server's zone is ahead
+        ("2025-10-03 09:00", None, True),
+        ("2025-10-04 15:01", "2025-10-04 15:01", False),
+        ("2025-10-04 05:01", "2025-10-04 15:01", False),  # the server's zone is behind
+        ("2025-10-04 05:01", None, False),
+        ("1980-01-01 00:00", None, False),
+    ],
+)
+def test_work_changed_between_the_zip_and_the_first_worksheet_is_held(course, made, saved, is_held):
+    set_terms(course, DUE)
+    sheet = worksheet(bo={MODIFIED: LATE})
+    collect(course, "hw01", moodles_zip(each_alone(course), made, saved), sheet)
+    assert uncollected(course) == ["bo"] * is_held
+    collect(course, "hw01", moodles_zip(each_alone(course), made), sheet)  # a copy is no newer
+    assert uncollected(course) == ["bo"] * is_held
+    collect(course, "hw01", moodles_zip(each_alone(course)), sheet)
+    assert uncollected(course) == []
+
+
+def test_an_unzipped_download_is_dated_by_its_files(course):
+    shutil.unpack_archive(moodles_zip(each_alone(course)), "unzipped")
+    seconds = datetime.datetime(2025, 10, 2).timestamp()
+    for path in Path("unzipped").glob("*/*"):
+        os.utime(path, (seconds, seconds))
+    sheet = worksheet(bo={MODIFIED: LATE})
+    collect(course, "hw01", Path("unzipped"), sheet)
+    assert uncollected(course) == ["bo"]
+    collect(course, "hw01", Path("unzipped"), sheet, force=True)
+    assert uncollected(course) == []
+
+
+def test_work_with_no_time_is_held_once_a_worksheet_shows_one_after_the_zip(course):
+    early = {"Status": "No submission -  - ", MODIFIED: "-"}
+    moodle(course, each_alone(course), worksheet(bo=early, cy=early), made="2025-10-02 09:00")
+    imported(course, worksheet(bo={MODIFIED: LATE}), "Full name", "Grade")
+    assert uncollected(course) == ["bo"]
+
+
+def test_an_older_zip_does_not_come_back_with_a_newer_worksheet(course):
+    first, second = ({"Bo ONeil_22": text} for text in ["first", "second"])
+    collect(course, "hw01", moodles_zip(first), worksheet())
+    collect(course, "hw01", moodles_zip(second, "2025-10-11"), worksheet(bo={MODIFIED: LATE}))
+    third = worksheet(bo={MODIFIED: "Sunday, 5 October 2025, 3:00 PM"})
+    assert collect(course, "hw01", moodles_zip(first), third).changes == {"bo": "older"}
+    assert uncollected(course) == ["bo"]
+
+
+def test_a_worksheet_whose_clock_is_ahead_of_ours_holds_nobody(course):
+    sheet = worksheet(bo={MODIFIED: "Friday, 4 October 2999, 3:00 PM"})
+    collect(course, "hw01", moodles_zip(each_alone(course)), sheet)
+    assert uncollected(course) == []
 
 
 def test_a_folder_that_was_moved_out_of_a_group_does_not_come_back(course):
@@ -292,7 +405,7 @@ def test_moodles_extensions_are_honoured_and_its_drafts_are_held(course):
     scores, _ = imported(course, worksheet(**since), "Full name", "Grade")
     assert scores == {NAMES[x]: "4" for x in ["ana", "bo", "di"]}
     assert "Next: download the work again" in command(course, "status")
-    moodle(course, each_alone(course), worksheet(**since))
+    moodle(course, each_alone(course), worksheet(**since), made="2025-10-11 09:00")
     assert results(course) == {"ana": 2, "bo": 2, "cy": 0.5, "di": 2}
 
 
