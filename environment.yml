@@ -32,6 +32,7 @@ dependencies:
   - scipy>=1.13
   - seaborn>=0.13.2
   - statsmodels>=0.14.6
+  - tomlkit>=0.13
   - traitlets>=5.7
   - typer>=0.17.5
   - python-tzdata

@@ -73,11 +73,10 @@ def add_unsaved_cell(page):
 
 
 def press(page, button, told):
-    page.get_by_role("button", name=button).scroll_into_view_if_needed(); page.screenshot(path=f"/tmp/learner-b{button[:6].replace(chr(32),chr(95))}.png")  # SHOT
+    page.get_by_role("button", name=button).scroll_into_view_if_needed()
     page.get_by_role("button", name=button).click()
     dialog = page.get_by_role("dialog", name="Mending a notebook")
     expect(dialog).to_contain_text(told)
-    page.screenshot(path=f"/tmp/learner-{told[:9].replace(chr(32),chr(95))}.png")  # SHOT
     dialog.get_by_role("button", name="Close").click()
 
 

@@ -21,7 +21,7 @@ _ODDS = {"weak": 6, "untried": 3, "begun": 2, "solid": 1}
 @functools.cache
 def kinds() -> dict[str, Kind]:
     """The drills of the installed course, in its order: ours, and any in a lecture's keys."""
-    found = {}
+    found: dict[str, Kind] = {}
     for number, notebook in materials.lectures().items():
         keys = materials.NOTEBOOKS / materials.keys_of(notebook.name)
         has_own = keys.is_file() and b"DRILLS" in keys.read_bytes()
