@@ -152,7 +152,7 @@ def test_a_ten_week_course_goes_from_init_to_next_year(tmp_path):
     for name in [x for x in site if x.endswith((".zip", ".whl"))]:
         site |= {f"{name}/{x}": content for x, content in unpacked(site[name])}
     assert not [x for x in site if "midterm" in x or "marks.csv" in x or "/09-" in f"/{x}"]
-    secrets = ["np.sum(x * y) / np.sum(x**2)", "Names something else that may differ"]
+    secrets = ["food_slope = lc.fit_line(", "q.student.sample(pd", "Names something else that may"]
     assert not [x for x in site if any(y in text_of(x, site[x]) for y in secrets)]
 
     # Grades
