@@ -61,7 +61,7 @@ def lay_out(course: Course, handout: Handout, folder: Path) -> Site:
         "Lectures": lectures,
         "Homework": sheets,
         "Refreshers": refreshers,
-        "To hand": [x for x in others if x not in [*refreshers, "drills.ipynb"]],
+        "Reference": [x for x in others if x not in [*refreshers, "drills.ipynb"]],
     }
     downloads = {_KIT: kit_bytes(handout), **colab}
     if has_dates(settings):
