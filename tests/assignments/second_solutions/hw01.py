@@ -36,7 +36,7 @@ def coefficients(formula, rows=penguins):
 
 readable_line = coefficients("I(body_mass_g / 1000) ~ I(flipper_length_mm / 10 - 22)")
 gentoos = penguins.query("species == 'Gentoo'")
-gentoo_sigma = round(lc.lm("bill_depth_mm ~ bill_length_mm", gentoos).sigma, 4)
+depth_sigma = round(lc.lm("bill_depth_mm ~ bill_length_mm", gentoos).sigma, 4)
 means = penguins.query("species == 'Adelie'").groupby("sex")["body_mass_g"].mean()
 sex_line = [means["female"], means["male"] - means["female"]]
 reverse = lc.lm("flipper_length_mm ~ body_mass_g", penguins)

@@ -28,7 +28,7 @@ shift = np.array([0.15 / 0.14, 0.25 / 0.2]) * math.sqrt(
 my_power = four_digits(stats.nct(10, shift).sf(stats.t(10).ppf(0.95)))
 
 band = model.predict({"income": [1800]}, interval="prediction", level=0.90)
-food_interval = band.loc[0, ["lower", "upper"]].map(math.exp).round(1)
+food_prediction = band.loc[0, ["lower", "upper"]].map(math.exp).round(1)
 
 
 def sigma_interval(x, y, level):

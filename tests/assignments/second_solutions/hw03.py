@@ -16,7 +16,7 @@ smudged = [
 model = lc.lm("mass ~ depth + length + flipper", weighed)
 
 
-def two_factors(X, y, j):
+def se_factors(X, y, j):
     full, line = lc.ols(X[:, 1:], y), lc.fit_line(X[:, j], y)
     quieter = full.sigma / line.sigma
     return [full.se.iloc[j] / line.se_slope / quieter, quieter]
