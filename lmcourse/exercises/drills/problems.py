@@ -236,6 +236,12 @@ def shuffled(rng: Rng, options: Mapping[str, str]) -> dict[str, str]:
     return dict(pairs[i] for i in rng.permutation(len(pairs)))
 
 
+def decision(label: str, is_rejected: bool, rule: str) -> Choice:
+    """Whether to reject the null hypothesis. A wrong choice is told the `rule`."""
+    reject, keep = "Reject the null hypothesis", "Do not reject it"
+    return Choice(label, reject if is_rejected else keep, {reject: rule, keep: rule})
+
+
 def table(head: Sequence[str], *rows: Sequence[str]) -> str:
     """An HTML table, with headings along the top and down the side."""
     top = "".join(f'<th scope="col">{cell}</th>' for cell in head)

@@ -10,6 +10,7 @@ from lmcourse.exercises.drills.problems import (
     Number,
     Problem,
     Rng,
+    decision,
     pick,
     signed,
     whole,
@@ -165,8 +166,7 @@ def permutation_p_value(rng: Rng) -> Problem:
         "Count the real data too: add 1 above and below.": k / b,
     }
     rule = "Reject when the p-value is 0.05 or less."
-    decisions = dict.fromkeys(["Reject the null hypothesis", "Do not reject it"], rule)
-    decision = list(decisions)[p > 0.05]
+    verdict = decision("Decision", p <= 0.05, rule)
     return Problem(
         "A fitted slope is $@slope$. The responses are shuffled $B = @b$ times, and the line is "
         "fitted again each time. The number of shuffled slopes that are $@slope$ or more is "
@@ -174,11 +174,11 @@ def permutation_p_value(rng: Rng) -> Problem:
         "permutation test of no association, at the 5% level, with the size of the slope as its "
         "statistic.",
         {"b": b, "slope": slope, "above": above, "below": below},
-        [Number("p-value", p, mistakes, 3), Choice("Decision", decision, decisions)],
+        [Number("p-value", p, mistakes, 3), verdict],
         [
             "In all, $k = @above + @below = @k$ shuffles are at least as extreme as the data.",
             r"The p-value is $\frac{1 + k}{1 + B} = \frac{1 + @k}{1 + @b} = @p$.",
-            f"{rule} {decision}.",
+            f"{rule} {verdict.answer}.",
         ],
         {"k": k, "p": p},
         is_clear=abs(p - 0.05) > 0.002,

@@ -3,19 +3,17 @@
 from math import exp, log, log10, sqrt
 
 from lmcourse.exercises.drills.problems import (
-    Choice,
     Kind,
     Number,
     Problem,
     Rng,
+    decision,
     pick,
     signed,
     table,
     whole,
 )
 from lmcourse.exercises.drills.tables import chi2_point, chi2_table
-
-_DECISIONS = ["Reject the null hypothesis", "Do not reject it"]
 
 
 def logistic_prediction(rng: Rng) -> Problem:
@@ -120,7 +118,7 @@ def likelihood_ratio_test(rng: Rng) -> Problem:
         [
             Number("Likelihood-ratio statistic, G", g, statistic),
             Number("Degrees of freedom", q, freedom, 0),
-            Choice("Decision", _DECISIONS[g < critical], dict.fromkeys(_DECISIONS, rule)),
+            decision("Decision", g >= critical, rule),
         ],
         [
             r"The statistic is the fall in deviance, $G = @reduced - @full = @g$.",

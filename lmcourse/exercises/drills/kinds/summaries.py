@@ -12,6 +12,7 @@ from lmcourse.exercises.drills.problems import (
     Number,
     Problem,
     Rng,
+    decision,
     pick,
     shuffled,
     signed,
@@ -20,7 +21,6 @@ from lmcourse.exercises.drills.problems import (
 from lmcourse.exercises.drills.tables import f_point, f_table, t_point, t_table
 
 _BLANKS = " Letters and question marks stand for entries that have been removed."
-_DECISIONS = ["Reject the null hypothesis", "Do not reject it"]
 
 
 def r_summary_of_a_line(rng: Rng) -> Problem:
@@ -136,11 +136,7 @@ def r_summary_of_a_fit(rng: Rng) -> Problem:
             Number("Number of observations", n, count, 0),
             Number("(a) Adjusted R²", adjusted, penalised, 3, [fit.adjusted]),
             Number("(b) F statistic", f, statistic, 2, [fit.f]),
-            Choice(
-                "At the 5% level, test that all the slopes are zero",
-                _DECISIONS[f < critical],
-                dict.fromkeys(_DECISIONS, rule),
-            ),
+            decision("At the 5% level, test that all the slopes are zero", f >= critical, rule),
         ],
         [
             r"There are $p = @p$ coefficients, and $n - p = @df$, so $n = @n$.",
@@ -231,7 +227,7 @@ def _statistic(label: str, estimate: float, se: float, unrounded: float) -> Numb
 def _t_decision(subject: str, t: float, critical: float) -> Choice:
     rule = "Compare |t| with the critical value, which has an area of 0.025 above it."
     label = f"At the 5% level, two-sided, test that {subject} is zero"
-    return Choice(label, _DECISIONS[abs(t) < critical], dict.fromkeys(_DECISIONS, rule))
+    return decision(label, abs(t) >= critical, rule)
 
 
 def _t_step(t: float, critical: float) -> str:
