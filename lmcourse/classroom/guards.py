@@ -7,6 +7,7 @@ courses that are older than they are. Each Jupyter server loads this, so it impo
 import contextlib
 import csv
 import datetime
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -58,6 +59,13 @@ class Feedback(HTMLExporter):
 
 class Export(CsvExportPlugin):
     """`nbgrader export`, in its own columns, with an empty score where there is no final one."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        # nbgrader opens the gradebook next, by a URL in which a folder's %20 would be a space.
+        layout = self.parent.coursedir
+        if our_course(Path(layout.root)) == Path.cwd():
+            layout.db_url = layout.db_url.replace(f":///{layout.root}{os.sep}", ":///")
 
     def export(self, gradebook: Any) -> None:
         if not our_course(Path(self.parent.coursedir.root)):

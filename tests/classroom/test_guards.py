@@ -56,6 +56,13 @@ def test_export_has_only_final_scores(old):
     assert (rows["bo"]["raw_score"], rows["bo"]["timestamp"]) == ("9.5", "2025-10-02 13:14:00")
 
 
+@pytest.mark.slow
+def test_export_works_where_the_path_has_what_a_url_would_decode(old, tmp_path_factory):
+    course = shutil.copytree(old, tmp_path_factory.mktemp("courses") / "a%20b")
+    assert exported(course)["ann"]["score"] == "9.5"
+    assert list(course.parent.iterdir()) == [course]
+
+
 def test_an_ordinary_course_keeps_stock_nbgrader(old):
     (old / "course.toml").unlink()
     write(old / "nbgrader_config.py", "")
