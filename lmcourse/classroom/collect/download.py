@@ -26,8 +26,10 @@ class Download:
     attempts: dict[str, list[Attempt]]  # by the student's key, the latest last
     litter: list[str]  # what an operating system or the LMS added
     strays: list[str]  # files that name no student
-    zipped: str = ""  # for Moodle, these two go into each `Receipt`
+    # These three say how old Moodle's zip is. A `Receipt` describes and keeps the first two.
+    zipped: str = ""
     downloaded_by: str = ""
+    downloaded_about: str = ""  # the likeliest time, on the LMS's clock
 
 
 @dataclass

@@ -101,8 +101,8 @@ class Intake:
             notes.append("This attempt is older than the one collected. To use it, add --force.")
             new = dataclasses.replace(old, key=new.key)
         elif old and change == "unchanged":
-            if new.lms == moodle.LMS.name and new.zipped <= old.zipped and not self._force:
-                new = _with_no_news(old, new)
+            if new.lms == moodle.LMS.name and not self._force:
+                new = self._same_from_moodle(old, new)
             is_same = (new.uploads, new.time or old.time) == (old.uploads, old.time)
             collected = old.collected if is_same else new.collected
             new = dataclasses.replace(new, time=new.time or old.time, collected=collected)
@@ -258,6 +258,18 @@ class Intake:
         held = _digest({name: path.read_bytes() for name, path in files.items()})
         return "unchanged" if held == new.digest else "replaced"
 
+    def _same_from_moodle(self, old: Receipt, new: Receipt) -> Receipt:
+        """The receipt for files that were collected before, though their time may be later now.
+
+        Either they were submitted unchanged, or the zip is too old to have the change.
+        """
+        if new.zipped <= old.zipped:  # no newer than the last zip, so it vouches for nothing more
+            kept = {x: getattr(old, x) for x in ["zipped", "downloaded_by", "has_newer"]}
+            return dataclasses.replace(new, time=min(old.time or new.time, new.time), **kept)
+        if old.time < new.time:  # there is cause for doubt, so no other zone is allowed for
+            return dataclasses.replace(new, downloaded_by=self._download.downloaded_about)
+        return new
+
     def _write(self, work: Work) -> Path:
         folder = self._staging / str(next(self._staged))
         folder.mkdir()
@@ -280,17 +292,6 @@ def _senders(attempts: list[Attempt], old: Receipt | None, change: Change) -> li
     before = (old.senders or [old.key]) if old else []
     keys = new + before if change == "older" else before + new
     return list(dict.fromkeys(reversed(keys)))[::-1]
-
-
-def _with_no_news(old: Receipt, new: Receipt) -> Receipt:
-    """A Moodle zip that is no newer than the last cannot vouch for a later time in a worksheet."""
-    return dataclasses.replace(
-        new,
-        time=min(old.time, new.time) if old.time else new.time,
-        zipped=old.zipped,
-        downloaded_by=old.downloaded_by,
-        has_newer=old.has_newer,
-    )
 
 
 def _digest(files: Mapping[str, bytes]) -> str:

@@ -1,11 +1,13 @@
 """From an LMS's download back to its gradebook, for groups, drafts, extensions and anonymity."""
 
+import contextlib
 import csv
 import datetime
 import io
 import os
 import re
 import shutil
+import sqlite3
 import zipfile
 import zoneinfo
 from pathlib import Path
@@ -71,7 +73,7 @@ def worksheet(is_anonymous=False, **changes):
 
 
 def moodles_zip(folders, made="2025-10-10 09:00", saved=None):
-    """`made` is on the server's clock, and `saved` on the course's. By default it was just copied."""
+    """`made` is on the server's clock, and `saved` on the course's. By default it is a new copy."""
     stamp, path = datetime.datetime.fromisoformat(made).timetuple()[:6], Path("download.zip")
     with zipfile.ZipFile(path, "w") as file:
         for name, text in folders.items():
@@ -192,6 +194,20 @@ def bos(is_group, **cells):
     return worksheet(ana=own, bo=own, cy=other, di=other)
 
 
+def collect_bos_draft(course):
+    sheet = worksheet(bo={"Status": "Draft (not submitted) -  - "})
+    collect(course, "hw01", moodles_zip(each_alone(course), "2025-10-02"), sheet)
+
+
+def unzipped(path, made):
+    """With the times that an unzipping program would keep, and Python's does not."""
+    shutil.unpack_archive(path, "unzipped")
+    seconds = datetime.datetime.fromisoformat(made).timestamp()
+    for file in Path("unzipped").glob("*/*"):
+        os.utime(file, (seconds, seconds))
+    return Path("unzipped")
+
+
 def uncollected(course):
     return [student for student, result in results(course).items() if result == "uncollected"]
 
@@ -231,7 +247,11 @@ def test_a_draft_submitted_since_the_zip_is_held_until_a_newer_zip(
         ("2025-10-04 14:50", "2025-10-04 14:50", True),
         ("2025-10-04 15:00:10", "2025-10-04 15:00:10", True),  # in the same minute
         ("2025-10-04 18:50", "2025-10-04 14:50", True),  # the server's zone is ahead
+        ("2025-10-04 14:50", None, True),
+        ("2025-10-04 14:50", "2025-10-04 15:10", True),  # copied after the change
         ("2025-10-03 09:00", None, True),
+        ("2025-10-04 15:01", None, False),
+        ("2025-10-04 14:40", "2025-10-04 15:10", False),  # the server is half an hour behind
         ("2025-10-04 15:01", "2025-10-04 15:01", False),
         ("2025-10-04 05:01", "2025-10-04 15:01", False),  # the server's zone is behind
         ("2025-10-04 05:01", None, False),
@@ -249,15 +269,58 @@ def test_work_changed_between_the_zip_and_the_first_worksheet_is_held(course, ma
     assert uncollected(course) == []
 
 
+@pytest.mark.parametrize("settings", ["", 'timezone = "Asia/Tokyo"'])
+@pytest.mark.parametrize("downloaded", ["11:00", "14:55", "15:05"])
+@pytest.mark.parametrize("is_unzipped", [False, True])
+def test_a_copied_zip_tells_a_draft_submitted_unchanged_from_one_changed_since(
+    course, settings, downloaded, is_unzipped
+):
+    write(course.root / "course.toml", f"format = 1\n{settings}")
+    collect_bos_draft(course)
+    path = moodles_zip(each_alone(course), made := f"2025-10-04 {downloaded}")
+    path = unzipped(path, made) if is_unzipped else path
+    collect(course, "hw01", path, worksheet(bo={MODIFIED: LATE}))
+    assert uncollected(course) == ["bo"] * (downloaded < "15:00")
+
+
+@pytest.mark.parametrize("hours_ahead", [-10, -5.5, 0, 4, 14])
+@pytest.mark.parametrize("saved", ["2025-10-04 14:55", "2025-10-04 15:05"])
+def test_a_zip_as_it_was_saved_tells_them_apart_in_any_servers_zone(course, hours_ahead, saved):
+    set_terms(course, DUE)
+    collect_bos_draft(course)
+    made = datetime.datetime.fromisoformat(saved) + datetime.timedelta(
+        hours=hours_ahead, seconds=-20
+    )
+    path = moodles_zip(each_alone(course), made.isoformat(), saved)
+    collect(course, "hw01", path, worksheet(bo={MODIFIED: LATE}))
+    assert uncollected(course) == ["bo"] * (saved < "2025-10-04 15:00")
+
+
+def test_the_next_download_frees_a_draft_that_a_servers_zone_put_in_doubt(course):
+    collect_bos_draft(course)
+    for made, expected in [("2025-10-04 05:05", ["bo"]), ("2025-10-04 05:07", [])]:
+        path = moodles_zip(each_alone(course), made)
+        collect(course, "hw01", path, worksheet(bo={MODIFIED: LATE}))
+        assert uncollected(course) == expected
+
+
+@pytest.mark.parametrize(("made", "expected"), [("2025-10-02", ["bo"]), ("2025-10-05", [])])
+def test_a_receipt_that_does_not_date_its_zip_is_still_read(course, made, expected):
+    collect_bos_draft(course)
+    with contextlib.closing(sqlite3.connect(course.root / "gradebook.db")) as database, database:
+        without = "json_remove(facts, '$.zipped', '$.downloaded_by')"
+        assert database.execute(f"UPDATE lmcourse_receipt SET facts = {without}").rowcount == 4
+    assert uncollected(course) == []
+    collect(course, "hw01", moodles_zip(each_alone(course), made), worksheet(bo={MODIFIED: LATE}))
+    assert uncollected(course) == expected
+
+
 def test_an_unzipped_download_is_dated_by_its_files(course):
-    shutil.unpack_archive(moodles_zip(each_alone(course)), "unzipped")
-    seconds = datetime.datetime(2025, 10, 2).timestamp()
-    for path in Path("unzipped").glob("*/*"):
-        os.utime(path, (seconds, seconds))
+    folder = unzipped(moodles_zip(each_alone(course)), "2025-10-02")
     sheet = worksheet(bo={MODIFIED: LATE})
-    collect(course, "hw01", Path("unzipped"), sheet)
+    collect(course, "hw01", folder, sheet)
     assert uncollected(course) == ["bo"]
-    collect(course, "hw01", Path("unzipped"), sheet, force=True)
+    collect(course, "hw01", folder, sheet, force=True)
     assert uncollected(course) == []
 
 
