@@ -18,7 +18,8 @@ def start(
         typer.Argument(
             metavar="[DIR] [JUPYTERLAB OPTIONS]",
             help="Your workspace (default: the one that you are in, your class's, or "
-            "lmcourse-workspace), then options like --port=9000.",
+            "lmcourse-workspace), then options like --port=9000. In an instructor's course, the "
+            "default is the course itself.",
         ),
     ] = None,
     lecture: Annotated[int, typer.Option(help="The lecture to open; 0 is the introduction.")] = 0,
@@ -28,19 +29,30 @@ def start(
 
     options = list(arguments or [])
     has_folder = options and not options[0].startswith("-")
-    folder = workspace.locate(Path(options.pop(0)) if has_folder else None)
+    named = Path(options.pop(0)) if has_folder else None
+    course = workspace.course_to_edit(named)
+    folder = course or workspace.locate(named)
     with reporting(workspace.WorkspaceError):
-        notebook = workspace.lecture_file(lecture)
-        changes = workspace.lay_out(folder)
-        say(f"Your workspace is {folder.resolve()} ({count(len(changes.added), 'new file')}).")
-        if changes.updated:
-            say(f"Brought up to date: {', '.join(path.name for path in changes.updated)}.")
-        for line in [*changes.remarks, *changes.notices]:
-            say(line)
-        if changes.notices:
-            say("To put that right and keep your answers, use “Mend a notebook” on the start page.")
+        notebook = workspace.lecture_file(lecture, course)
+        if course:
+            say(f"This is your course, {course}. What you save in its lectures is in the next kit.")
+        else:
+            _lay_out(folder)
         say(f"Opening {notebook} in JupyterLab. To stop it, press Ctrl+C twice here.")
         workspace.open_lab(folder, notebook, options)
+
+
+def _lay_out(folder: Path) -> None:
+    from lmcourse.study.workspace import lay_out
+
+    changes = lay_out(folder)
+    say(f"Your workspace is {folder.resolve()} ({count(len(changes.added), 'new file')}).")
+    if changes.updated:
+        say(f"Brought up to date: {', '.join(path.name for path in changes.updated)}.")
+    for line in [*changes.remarks, *changes.notices]:
+        say(line)
+    if changes.notices:
+        say("To put that right and keep your answers, use “Mend a notebook” on the start page.")
 
 
 @app.command()

@@ -55,7 +55,7 @@ def check(path: Path, practice: bool = False, given: Mapping[str, Any] | None = 
         _keep_safe(copy)
     try:
         with Runner(Unconfined()) as runner:
-            if exercises := lectures.practice_of(notebook):
+            if exercises := lectures.practice_of(notebook, path.parent):
                 checked = lectures.check(exercises, notebook, path.parent, runner)
             else:
                 checked = _check_homework(notebook, path, copy, runner, practice)
@@ -67,8 +67,8 @@ def check(path: Path, practice: bool = False, given: Mapping[str, Any] | None = 
 def solution(path: Path, question: str, journal: Journal | None = None) -> str:
     """The worked solution or model answer to a question, by the name that `check` gives it."""
     notebook = _read(path)
-    if practice := lectures.practice_of(notebook):
-        name, solutions = practice.source, lectures.solutions(practice)
+    if practice := lectures.practice_of(notebook, path.parent):
+        name, solutions = practice.source, lectures.solutions(practice, path.parent)
     elif (homework := shipped.keys_for(notebook)) and homework.source:
         name = homework.path.stem
         solutions = {

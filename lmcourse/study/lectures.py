@@ -7,7 +7,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from lmcourse import materials
-from lmcourse.exercises.practice import Practice
+from lmcourse.exercises.practice import Practice, keys_folder
 from lmcourse.grading.notebook.cells import role
 from lmcourse.grading.sandbox.runner import Runner
 from lmcourse.grading.session import Session
@@ -23,7 +23,7 @@ _CHECK = re.compile(r"""^practice\.check\(["'](\w+)["']\)""", re.MULTILINE)
 _SOLUTION = re.compile(r"<summary>Solution</summary>(.*?)</details>", re.DOTALL)
 
 
-def practice_of(notebook: NotebookNode) -> Practice | None:
+def practice_of(notebook: NotebookNode, beside: Path = Path()) -> Practice | None:
     """The exercises of the lecture or refresher that this is, or None if it is neither."""
     if any(role(cell).get("grade") for cell in notebook.cells):
         return None
@@ -32,10 +32,9 @@ def practice_of(notebook: NotebookNode) -> Practice | None:
         return None
     number, refresher = line.groups()
     try:
-        return Practice(int(number)) if number else Practice(refresher=refresher)
-    except (ModuleNotFoundError, ValueError):
-        missing = f"lecture {number}" if number else f"refresher {refresher!r}"
-        raise CheckError(f"There is no {missing}. Undo any change to `Practice(...)`.") from None
+        return Practice(int(number) if number else None, refresher=refresher, beside=beside)
+    except ValueError as error:
+        raise CheckError(f"`{line[0]}` fails. {error}") from error
 
 
 def check(practice: Practice, notebook: NotebookNode, folder: Path, runner: Runner) -> Checked:
@@ -68,19 +67,20 @@ def check(practice: Practice, notebook: NotebookNode, folder: Path, runner: Runn
     return Checked(practice.source, found, has_keys=True, errors=errors)
 
 
-def solutions(practice: Practice) -> dict[str, str]:
+def solutions(practice: Practice, beside: Path) -> dict[str, str]:
     """The solution that is folded under each exercise, by name."""
     found = {}
-    for cell, below in itertools.pairwise(read_installed(installed(practice)).cells):
+    for cell, below in itertools.pairwise(read_installed(installed(practice, beside)).cells):
         if (name := _CHECK.search(cell.source)) and (folded := _SOLUTION.search(below.source)):
             found[name[1]] = folded[1].strip()
     return found
 
 
-def installed(practice: Practice) -> Path:
+def installed(practice: Practice, beside: Path = Path()) -> Path:
     """The course's own copy of the notebook that sets these exercises."""
+    folder = keys_folder(beside)
     if practice.lecture is None:
-        return materials.NOTEBOOKS / f"{practice.source}.ipynb"
-    if practice.lecture not in (lectures := materials.lectures()):
+        return folder / f"{practice.source}.ipynb"
+    if practice.lecture not in (lectures := materials.lectures_in(folder)):
         raise CheckError(f"Lecture {practice.lecture} is no longer part of this course.")
     return lectures[practice.lecture]

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from lmcourse import materials
-from lmcourse.exercises.drills import KINDS, mastery
+from lmcourse.exercises.drills import mastery
 from lmcourse.exercises.journal import Entry, History, Journal
 from lmcourse.exercises.practice import REFRESHERS, Practice
 from lmcourse.grading.notebook.cells import grade_id, is_task, role
@@ -63,12 +63,11 @@ class Progress:
         self.units = [*_lectures(history), *_homework(history)]
         # Refreshers are optional, so they are shown once begun, but never counted or asked for.
         self.refreshers = [
-            _unit(Practice(refresher=name), history)
+            _unit(Practice(refresher=name, beside=materials.NOTEBOOKS), history)
             for name in REFRESHERS
             if (materials.NOTEBOOKS / f"refresher-{name}.ipynb").is_file()
         ]
-        taught = materials.lectures()
-        self.grips = {x: mastery.grip(x, history) for x in KINDS.values() if x.lecture in taught}
+        self.grips = {kind: mastery.grip(kind, history) for kind in mastery.kinds().values()}
         copies = every_copy(self.workspace) if self.workspace else []
         self.notices = [x.notice for x in copies if x.notice and (x.recorded() or x.notebook)]
 
@@ -174,7 +173,7 @@ class Progress:
 
 
 def _lectures(history: History) -> Iterator[Unit]:
-    return (_unit(Practice(number), history) for number in materials.lectures())
+    return (_unit(Practice(x, beside=materials.NOTEBOOKS), history) for x in materials.lectures())
 
 
 def _unit(practice: Practice, history: History) -> Unit:
@@ -182,7 +181,7 @@ def _unit(practice: Practice, history: History) -> Unit:
     questions = {name: answers.get(name) for name in practice.exercises}
     for place, name in enumerate(practice.quiz_names, 1):
         questions[f"quiz question {place}"] = answers.get(name)
-    path = installed(practice)
+    path = installed(practice, materials.NOTEBOOKS)
     title = materials.title_of(read_installed(path), path)
     if practice.lecture is None:
         return Unit(title, path.name, [], questions)

@@ -23,6 +23,8 @@ from lmcourse.study.copies.standing import Copy, every_folder
 from lmcourse.study.publish import slides
 
 _DEFAULT = Path("lmcourse-workspace")
+_COURSE_MARK, _LECTURES = "nbgrader_config.py", "notebooks"
+_HANDED_OUT = [_LECTURES, "source", "release"]  # the folders of a course that reach its students
 # These pages of nbgrader's look for a course or an exchange, and fail in a workspace.
 # The settings in `lab/` take their menu away.
 _UNWANTED = ["formgrader", "course_list", "assignment_list"]
@@ -58,12 +60,26 @@ def locate(folder: Path | None = None) -> Path:
     return folder if folder == of_class else find_workspace(folder) or folder
 
 
+def course_to_edit(folder: Path | None = None) -> Path | None:
+    """The instructor's course that is meant, if it has lectures of its own.
+
+    That is the course which they are in or, if they name a folder, its root or its lectures'.
+    """
+    here = (folder or Path()).resolve()
+    for place in [here, *here.parents]:
+        if (place / _COURSE_MARK).is_file() and 0 in materials.lectures_in(place / _LECTURES):
+            return place if folder is None or here in (place, place / _LECTURES) else None
+        if place == find_workspace(here):
+            break
+    return None
+
+
 def find_notebook(path: Path) -> Path:
     """A notebook, by its path from here or from the workspace, or by a homework's name."""
     workspace = locate()
-    named = (x.name for x in handouts.homework() if str(path) in (x.path.stem, x.path.name))
-    places = [path, workspace / path, *(workspace / name for name in named)]
-    return next((x for x in places if x.is_file()), places[-1] if len(places) > 2 else path)
+    names = [x.name for x in handouts.homework() if str(path) in (x.path.stem, x.path.name)]
+    meant = workspace / names[0] if names else path
+    return next((x for x in [path, workspace / path] if x.is_file()), meant)
 
 
 def lay_out(folder: Path) -> Changes:
@@ -71,6 +87,12 @@ def lay_out(folder: Path) -> Changes:
 
     The start page always follows the course. Other work waits until the learner asks.
     """
+    for place in [folder.resolve(), *folder.resolve().parents]:
+        if place.name in _HANDED_OUT and place.with_name(_COURSE_MARK).is_file():
+            raise WorkspaceError(
+                f"A workspace in {place} could be handed out to the class. "
+                "Name a folder elsewhere, as in `lmcourse start ~/lmcourse-workspace`."
+            )
     record, changes = Record(folder.resolve()), Changes()
     if record.label and materials.has_solutions():
         raise WorkspaceError(
@@ -87,13 +109,13 @@ def lay_out(folder: Path) -> Changes:
     return changes
 
 
-def lecture_file(number: int) -> str:
-    """The file name of a lecture. Lecture 0 is the introduction."""
-    lectures = materials.lectures()
+def lecture_file(number: int, course: Path | None = None) -> str:
+    """A lecture's path in a workspace, or in an instructor's course. 0 is the start page."""
+    lectures = materials.lectures_in(course / _LECTURES) if course else materials.lectures()
     if number not in lectures:
         known = ", ".join(map(str, sorted(lectures)))
         raise WorkspaceError(f"There is no lecture {number}. Choose one of: {known}.")
-    return lectures[number].name
+    return f"{_LECTURES}/{lectures[number].name}" if course else lectures[number].name
 
 
 def lab_command(folder: Path, notebook: str, options: Sequence[str] = ()) -> list[str]:

@@ -177,13 +177,13 @@ def test_a_refresher_is_checked_and_recorded(path, tmp_path):
 
 @pytest.mark.parametrize(
     ("argument", "cause"),
-    [("lecture=99", "no lecture 99"), ('refresher="calculus"', "no refresher 'calculus'")],
+    [("lecture=99", "no lecture99"), ('refresher="calculus"', "refreshers are probability")],
 )
 def test_an_unknown_lecture_or_refresher_is_named(tmp_path, argument, cause):
     cells = [new_code_cell(f"practice = Practice({argument})")]
     nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "mine.ipynb")
     result = command(tmp_path / "mine.ipynb")
-    assert result.exit_code == 1 and cause in result.output
+    assert result.exit_code == 1 and cause in " ".join(result.output.split())
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from lmcourse import materials
 from lmcourse.classroom.demo import fill_in
 from lmcourse.cli import app
+from lmcourse.exercises.drills import mastery
 from lmcourse.exercises.journal import Journal
 from lmcourse.files import files_in
 from lmcourse.grading.notebook.cells import stamp
@@ -38,7 +39,9 @@ def kit(tmp_path, monkeypatch):
     kit.teach(1, 2)
     kit.blank = kit.release("one")
     kit.start()
-    return kit
+    mastery.kinds.cache_clear()
+    yield kit
+    mastery.kinds.cache_clear()
 
 
 def strip_labels(notebook):

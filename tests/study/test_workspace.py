@@ -14,6 +14,7 @@ from lmcourse.grading.notebook.cells import is_solution
 from lmcourse.study import check, workspace
 from lmcourse.study.copies.damage import is_as_given
 from lmcourse.study.copies.mending import mend
+from tests.classroom.making import write
 
 
 def upgrade(source, text):
@@ -135,3 +136,48 @@ def test_a_workspace_that_the_released_commit_made_opens_whole(tmp_path):
     mend(own)
     assert answers and answers <= {x.source for x in nbformat.read(own, 4).cells}
     assert workspace.lay_out(tmp_path) == workspace.Changes()
+
+
+@pytest.fixture
+def course(tmp_path):
+    for name in ["nbgrader_config.py", "notebooks/00-mine.ipynb", "notebooks/17-my own.ipynb"]:
+        write(tmp_path / "course" / name, "")
+    write(tmp_path / "course/source/quiz/quiz.ipynb", "")
+    return tmp_path / "course"
+
+
+def start(monkeypatch, place, *arguments):
+    """What `lmcourse start` opens, or else what it prints."""
+    opened = []
+    monkeypatch.setattr(workspace, "open_lab", lambda x, y, _: opened.append((x.resolve(), y)))
+    monkeypatch.chdir(place)
+    result = CliRunner().invoke(app, ["start", *arguments], catch_exceptions=False)
+    return opened[0] if opened else " ".join(result.output.split())
+
+
+@pytest.mark.parametrize(
+    ("place", "named"),
+    [(".", []), ("source/quiz", []), (".", ["."]), (".", ["notebooks"]), ("..", ["course"])],
+)
+def test_an_instructor_opens_their_own_lecture(course, monkeypatch, place, named):
+    before = set(course.parent.rglob("*"))
+    opened = start(monkeypatch, course / place, *named, "--lecture=17")
+    assert opened == (course, "notebooks/17-my own.ipynb")
+    assert "Choose one of: 0, 17." in start(monkeypatch, course, "--lecture=2")
+    assert set(course.parent.rglob("*")) == before
+
+
+@pytest.mark.parametrize("named", ["notebooks/mine", "source/quiz", "release/quiz/mine"])
+def test_no_workspace_is_made_where_it_could_be_handed_out(course, monkeypatch, named):
+    before = set(course.rglob("*"))
+    assert "could be handed out" in start(monkeypatch, course, named)
+    assert set(course.rglob("*")) == before
+
+
+def test_an_instructor_can_still_have_a_workspace(course, installed, monkeypatch):
+    expected = (course / "mine", "00-start-here.ipynb")
+    assert start(monkeypatch, course, "mine") == expected
+    assert start(monkeypatch, course / "mine/homework") == expected
+    (course / "notebooks/00-mine.ipynb").unlink()  # so the course teaches the installed lectures
+    assert start(monkeypatch, course)[0] == course / "lmcourse-workspace"
+    assert "could be handed out" in start(monkeypatch, course / "source/quiz")

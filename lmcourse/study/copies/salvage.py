@@ -60,6 +60,6 @@ def _whole_cells(content: bytes) -> Iterator[dict[str, Any]]:
         end = start.end()
         with contextlib.suppress(ValueError, RecursionError):
             found, after = json.JSONDecoder(strict=False).raw_decode(text, start.start())
-            if "cell_type" in found:
+            if {"cell_type", "source"} <= found.keys():  # nbgrader's labels have a type too
                 end = after
                 yield found
