@@ -26,7 +26,7 @@ _DEFAULT = Path("lmcourse-workspace")
 _COURSE_MARK, _LECTURES = "nbgrader_config.py", "notebooks"
 _HANDED_OUT = [_LECTURES, "source", "release"]  # the folders of a course that reach its students
 # These pages of nbgrader's look for a course or an exchange, and fail in a workspace.
-# The settings in `lab/` take their menu away.
+# The settings in `lab/` take their menu away, and let mending save and reload an open notebook.
 _UNWANTED = ["formgrader", "course_list", "assignment_list"]
 _LAB_SETTINGS = Path(__file__).resolve().with_name("lab")
 # An unencrypted kernel prints a warning, whatever the log level.
@@ -128,7 +128,6 @@ def lab_command(folder: Path, notebook: str, options: Sequence[str] = ()) -> lis
         *[sys.executable, "-P", "-m", "jupyterlab"],  # -P: a learner's random.py is not Python's
         f"--ServerApp.root_dir={folder.resolve()}",
         f"--LabApp.default_url=/lab/tree/{quote(notebook)}",
-        "--LabApp.expose_app_in_browser=True",  # so that mending can save and reload a notebook
         *(
             f"--ServerApp.jpserver_extensions=nbgrader.server_extensions.{x}=False"
             for x in _UNWANTED
