@@ -30,12 +30,14 @@ def check_notebook(name: str | None = None, *, practice: bool = False) -> None:
         return
     saved = datetime.fromtimestamp(path.stat().st_mtime)
     print(f"Checking {path.name} as it was saved at {saved:%H:%M:%S}.\n", flush=True)
-    checked = print_check(path, practice)
-    if checked and checked.has_keys and any(x.status != "right" for x in checked.answers):
-        print(_SOLUTIONS.format(next(x.name for x in checked.answers if x.status != "right")))
-    if checked and checked.needs_mending and checked.can_mend:
+    if not (checked := print_check(path, practice)):
+        return
+    left = [answer.name for answer in checked.answers if answer.status != "right"]
+    if checked.needs_mending and checked.can_mend:
         label = "Bring my answers across" if checked.out_of_date else "Mend this notebook"
         display(Buttons({path.resolve(): path.name}, label))
+    elif checked.has_keys and left:
+        print(_SOLUTIONS.format(left[0]))
 
 
 def print_check(

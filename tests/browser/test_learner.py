@@ -25,10 +25,10 @@ def kit(tmp_path_factory, serve):
     site, home = tmp_path_factory.mktemp("site"), tmp_path_factory.mktemp("home")
     package = shutil.copytree(Path(lmcourse.__file__).parent, site / "lmcourse")
     kit = Kit(package / "_materials", home)
-    kit.teach()
+    kit.teach(2)
     (kit.root / "notebooks/00-topic.ipynb").unlink()
     (kit.root / "notebooks/keys").mkdir()
-    for name in [START, materials.keys_of(START)]:
+    for name in [START, materials.keys_of(START), "drills.ipynb"]:
         shutil.copyfile(materials.NOTEBOOKS / name, kit.root / "notebooks" / name)
     kit.release("one")
     with pytest.MonkeyPatch.context() as patch:
@@ -67,9 +67,9 @@ def run(page, text):
     command(page, "notebook:run-cell")
 
 
-def add_unsaved_cell(page):
+def add_unsaved_cell(page, text=UNSAVED):
     command(page, "notebook:insert-cell-above")
-    page.evaluate("(text) => panel.content.activeCell.model.sharedModel.setSource(text)", UNSAVED)
+    page.evaluate("(text) => panel.content.activeCell.model.sharedModel.setSource(text)", text)
 
 
 def press(page, button, told):
@@ -78,6 +78,14 @@ def press(page, button, told):
     dialog = page.get_by_role("dialog", name="Mending a notebook")
     expect(dialog).to_contain_text(told)
     dialog.get_by_role("button", name="Close").click()
+
+
+def wait_for_text(page, path, text):
+    for _ in range(600):
+        if path.exists() and text in path.read_text(encoding="utf-8"):
+            return
+        page.wait_for_timeout(200)
+    pytest.fail(f"{path} never held {text!r}.")
 
 
 def assert_tab_and_file_agree(page, kit):
@@ -99,12 +107,8 @@ def test_the_start_page_links_the_homework_and_a_terminal_opens_in_the_workspace
 
     command(lab, "terminal:create-new")
     lab.locator(".xterm").click()
-    lab.keyboard.type("pwd > here.txt\n")
-    url = kit.url("files/here.txt")
-    lab.evaluate(
-        "async (url) => { while (!(await (await fetch(url)).text()).endsWith('-7\\n')); }", url
-    )
-    assert (kit.home / "here.txt").read_text(encoding="utf-8").strip() == str(kit.home)
+    lab.keyboard.type(f"lmcourse check {HOMEWORK} > checked.txt\n")
+    wait_for_text(lab, kit.home / "checked.txt", "quiz: 4 passing the visible checks")
 
 
 def test_the_last_cell_mends_the_open_notebook_and_later_brings_its_answers_across(lab, kit):
@@ -117,7 +121,7 @@ def test_the_last_cell_mends_the_open_notebook_and_later_brings_its_answers_acro
     add_unsaved_cell(lab)
     press(lab, "Mend this notebook", "is mended, and your answers are kept")
     assert_tab_and_file_agree(lab, kit)
-    assert sum(text.startswith("new_units = ") for text in sources(kit.path)) == 1
+    assert sum("new_units = " in text for text in sources(kit.path)) == 1
 
     kit.release("two", b"second")
     run(lab, "check_notebook(")
@@ -143,6 +147,8 @@ def test_the_start_page_mends_what_has_no_last_cell_or_will_not_open(lab, kit):
         }""",
         START,
     )
+    run(lab, "Progress()")
+    expect(lab.get_by_text("Assignments done: ")).to_be_attached()
     run(lab, "mend_notebook()")
     lab.get_by_role("combobox", name="Notebook").select_option(label=HOMEWORK)
     press(lab, "Mend and update", "is missing")
@@ -158,3 +164,17 @@ def test_the_start_page_mends_what_has_no_last_cell_or_will_not_open(lab, kit):
     expect(lab.get_by_text("Press again to do so.")).to_be_visible()
     press(lab, "Start it again", "is now a fresh copy")
     assert kit.path.read_bytes() == kit.blank
+
+
+def test_a_mock_exam_is_made_from_a_cell_and_opens_in_a_tab(lab):
+    open_notebook(lab, "drills.ipynb")
+    add_unsaved_cell(lab, "!lmcourse mock --lectures 1-7")
+    command(lab, "notebook:run-cell")
+    expect(lab.get_by_text("Then mark your work")).to_be_attached()
+    command(lab, "filebrowser:refresh")
+    files = lab.locator(".jp-DirListing-item")
+    files.filter(has_text="mock-1").dblclick()
+    files.filter(has_text="paper.html").click(button="right")
+    with lab.context.expect_page() as tab:
+        lab.get_by_role("menu").get_by_text("Open in New Browser Tab").click()
+    expect(tab.value.get_by_role("heading", name="Mock exam 1").first).to_be_visible()
