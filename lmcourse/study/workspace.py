@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shlex
 import subprocess
 import sys
 import sysconfig
@@ -124,6 +125,8 @@ def lab_command(folder: Path, notebook: str, options: Sequence[str] = ()) -> lis
     # Jupyter still prints an address with a token of its own making, but no other.
     is_plain = all(x.startswith(("--port", "--no-browser")) or x.isdigit() for x in options)
     is_quiet = is_plain and "JUPYTER_TOKEN" not in os.environ
+    # Unless it is given a shell, Jupyter may start a login shell, whose PATH has no `lmcourse`.
+    shell = os.environ.get("SHELL")
     return [
         *[sys.executable, "-P", "-m", "jupyterlab"],  # -P: a learner's random.py is not Python's
         f"--ServerApp.root_dir={folder.resolve()}",
@@ -132,6 +135,7 @@ def lab_command(folder: Path, notebook: str, options: Sequence[str] = ()) -> lis
             f"--ServerApp.jpserver_extensions=nbgrader.server_extensions.{x}=False"
             for x in _UNWANTED
         ),
+        *([f"--ServerApp.terminado_settings=shell_command={shlex.quote(shell)}"] if shell else []),
         *slides.lab_options(),
         *(_QUIET if is_quiet else []),
         *(["--allow-root"] if is_root and "--allow-root" not in options else []),

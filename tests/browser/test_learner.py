@@ -34,6 +34,7 @@ def kit(tmp_path_factory, serve):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(site))
         patch.setenv("HOME", str(home))
+        patch.setenv("SHELL", shutil.which("bash"))
         kit.url = serve("start", cwd=tmp_path_factory.mktemp("unpacked"))
     kit.blank = kit.path.read_bytes()
     return kit
@@ -120,6 +121,7 @@ def test_the_last_cell_mends_the_open_notebook_and_later_brings_its_answers_acro
     expect(lab.get_by_text("The cell for your answer to `new_units`")).to_be_attached()
     add_unsaved_cell(lab)
     press(lab, "Mend this notebook", "is mended, and your answers are kept")
+    expect(lab.get_by_role("heading", name="ASSIGNMENT")).to_be_in_viewport()
     assert_tab_and_file_agree(lab, kit)
     assert sum("new_units = " in text for text in sources(kit.path)) == 1
 

@@ -80,7 +80,7 @@ def test_a_deleted_login_cell_is_not_where_to_type(kit):
     text = " ".join(" ".join(describe(check(kit.path), how="Press it")).split())
     assert "The cell for your login is missing." in text and "Press it to mend it." in text
     assert "Type it in the cell" not in text
-    mend(kit.path)
+    assert "Make sure that your login is in the cell near the top." in mend(kit.path).report
     assert seed_of(nbformat.read(kit.path, 4)) == 7
 
 

@@ -20,6 +20,14 @@ function openBeside(app, path) {
   return [...contexts].filter(isBeside);
 }
 
+async function reload(app, context) {
+  await context.revert();
+  // The view may now lie below the last cell, where the notebook would seem to be empty.
+  for (const tab of app.shell.widgets("main")) {
+    if (tab.context === context) tab.content.scrollToItem?.(0);
+  }
+}
+
 function openDialog() {
   const dialog = document.body.appendChild(document.createElement("dialog"));
   dialog.className = "lmcourse-mend";
@@ -71,7 +79,7 @@ function render({ model, el }) {
     try {
       for (const context of open.filter((x) => written.some((file) => isAt(x, file)))) {
         if (textOf(context) !== before.get(context)) advice.push(TYPED_SINCE);
-        else await context.revert();
+        else await reload(app, context);
       }
       // A kernel that still held the old data would give results of the old edition.
       const rerun = (x) => written.length && (isAt(x, path) || written.some((y) => isAt(x, y)));

@@ -105,6 +105,8 @@ def rebuilt(copy: Copy) -> tuple[NotebookNode, list[str]]:
     )
     if (seed := seed_of(latest)) is not None:
         set_seed(repaired.notebook, seed)
+        if seed_of(copy.notebook) is None:
+            report.append("Make sure that your login is in the cell near the top.")
     is_doubted = named_in([*doubts, *repaired.doubts], latest) if report else []
     for place in itertools.compress(places(latest), is_doubted):
         report.append(f"{place} may not hold what you meant. Look at it, and the cells beside it.")
