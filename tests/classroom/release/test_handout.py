@@ -54,7 +54,7 @@ def test_dropped_and_moved_lectures_leave_no_dead_link_and_are_named(own):
     texts = {x: text_of(y) for x, y in given.notebooks.items() if x.endswith(".ipynb")}
     links = {unquote(x) for y in texts.values() for x in re.findall(r"\]\(([^)#]+\.ipynb)", y)}
     assert links == texts.keys()
-    rows = re.findall(r"(?m)^\| \[(\d\d) .*\| (.*) \|$", texts["00-start-here.ipynb"])
+    rows = re.findall(r"(?m)^\| \[(\d\d) .*\| ?(\w*) \|$", texts["00-start-here.ipynb"])
     assert [int(number) for number, _ in rows] == order
     assert [row for row in rows if row[1]] == [("10", "hw05")]
     assert "Before: [08 The missing" in texts["10-diagnostics.ipynb"]
