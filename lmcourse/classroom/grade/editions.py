@@ -59,6 +59,11 @@ class Variant:
         return [*self.files, *(f"the cell {x.partition('/')[2]}" for x in self.given_code)]
 
 
+def stamp_of(notebook: NotebookNode) -> str:
+    """The digest of its edition, if `lmcourse release` wrote it and no editor has removed it."""
+    return str(stamp(notebook).get("edition") or "")
+
+
 def digest_of(notebooks: Mapping[str, NotebookNode], files: Mapping[str, bytes]) -> str:
     """A digest of what a student gets. A change to a hidden key leaves it as it is."""
     cells = {
@@ -71,8 +76,12 @@ def digest_of(notebooks: Mapping[str, NotebookNode], files: Mapping[str, bytes])
     return digest([cells, _digests(files)])[:16]
 
 
-def side_files(course: Course, folder: Path) -> dict[str, bytes]:
-    """The files beside the notebooks of a source or a release."""
+def side_files(course: Course, step: str, assignment: str) -> dict[str, bytes]:
+    """The files beside the notebooks of the source or the release."""
+    return side_files_in(course, course.folder(step, assignment))
+
+
+def side_files_in(course: Course, folder: Path) -> dict[str, bytes]:
     paths = files_in(folder, [*course.layout.ignore, "*.ipynb"])
     return {name: paths[name].read_bytes() for name in sorted(paths)}
 
@@ -86,10 +95,7 @@ def released(course: Course, assignment: str) -> Notebooks:
 
 def remember(course: Course, gradebook: Gradebook, assignment: str) -> Edition:
     """Keep what release/ holds, whichever program wrote it, and return that edition."""
-    files, known = (
-        side_files(course, course.folder("release", assignment)),
-        read_editions(gradebook, assignment),
-    )
+    files, known = side_files(course, "release", assignment), read_editions(gradebook, assignment)
     latest = _latest(known, released(course, assignment), files, gradebook.keys(assignment))
     if latest not in known:
         save_edition(gradebook, assignment, latest, files)
@@ -97,17 +103,15 @@ def remember(course: Course, gradebook: Gradebook, assignment: str) -> Edition:
 
 
 def correct_keys(course: Course, gradebook: Gradebook, assignment: str) -> None:
-    """A key that changed by itself was wrong, so it goes from each edition that it was in."""
-    keys, files = (
-        gradebook.keys(assignment),
-        _digests(side_files(course, course.folder("source", assignment))),
-    )
+    """If a key has changed and nothing that students saw has, it was wrong. So forget it."""
+    keys, files = gradebook.keys(assignment), _digests(side_files(course, "source", assignment))
     today = _today(released(course, assignment), course.notebooks("source", assignment), keys)
     tests = _tests(today, keys)
     for edition in read_editions(gradebook, assignment):
-        kept = _old_tests(edition, today, files, tests)
-        if tests | kept != edition.tests:
-            save_edition(gradebook, assignment, replace(edition, tests=tests | kept), {})
+        its_own = {x: tests[x] for x in _asked(edition.notebooks) if x in tests}
+        its_own |= _old_tests(edition, today, files, tests)
+        if its_own != edition.tests:
+            save_edition(gradebook, assignment, replace(edition, tests=its_own), {})
 
 
 def variants(
@@ -120,19 +124,13 @@ def variants(
     files: Mapping[str, bytes],
 ) -> list[Variant]:
     """Every edition, with the latest last. There are none if all students had today's paper."""
-    known, at_hand = (
-        read_editions(gradebook, assignment),
-        side_files(course, course.folder("release", assignment)),
-    )
+    known, at_hand = read_editions(gradebook, assignment), side_files(course, "release", assignment)
     latest = _latest(known, releases, at_hand, keys)
     today, digests = _today(releases, sources, keys), _digests(files)
     tests, found = _tests(today, keys), []
     for edition in [*(x for x in known if x.number != latest.number), latest]:
         notebooks = _fitted(edition, releases)
-        accepted, rejected = (
-            rulings.tagged(sources, tag.format(edition.number))
-            for tag in [rulings.ACCEPT, rulings.REJECT]
-        )
+        rejected = rulings.tagged(sources, rulings.REJECT.format(edition.number))
         old_tests = _old_tests(edition, today, digests, tests)
         its_files = {
             name: at_hand[name] if edition is latest else read_file(gradebook, own)
@@ -141,14 +139,14 @@ def variants(
         }
         found.append(
             Variant(
-                edition.number,
-                notebooks,
-                its_files,
-                _other_code(notebooks, today),
-                {x: test for x, test in old_tests.items() if x not in rejected},
-                _lacks(edition, releases),
-                accepted,
-                rejected,
+                number=edition.number,
+                releases=notebooks,
+                files=its_files,
+                given_code=_other_code(notebooks, today),
+                old_tests={x: test for x, test in old_tests.items() if x not in rejected},
+                lacks=_lacks(edition, releases),
+                accepted=rulings.tagged(sources, rulings.ACCEPT.format(edition.number)),
+                rejected=rejected,
             )
         )
     if found[-1].changes:  # it may have gone out by another way, such as the LMS
@@ -174,10 +172,13 @@ def as_given(course: Course, assignment: str, releases: Notebooks, number: int) 
 def _latest(
     known: Sequence[Edition], releases: Notebooks, files: Mapping[str, bytes], keys: dict[str, Key]
 ) -> Edition:
+    """The edition that release/ holds. It may be one that went out before."""
     own = digest_of(releases, files)
-    new = Edition(len(known) + 1, own, releases, _digests(files), _tests(releases, keys))
-    # The same cells may have gone out first with no stamp, and now with one.
-    return next((replace(x, notebooks=releases) for x in known if x.digest == own), new)
+    same = next((x for x in known if x.digest == own), None)
+    if not same:
+        return Edition(len(known) + 1, own, releases, _digests(files), _tests(releases, keys))
+    # nbgrader writes the same cells with no stamp. Students may have either, so keep the stamp.
+    return replace(same, notebooks=releases) if any(map(stamp_of, releases.values())) else same
 
 
 def _today(releases: Notebooks, sources: Notebooks, keys: dict[str, Key]) -> Notebooks:
@@ -210,14 +211,16 @@ def _old_tests(
     if not changed or any(files.get(name, own) != own for name, own in edition.files.items()):
         return changed
     then, now = _asked(edition.notebooks), _asked(today)
-    # A visible check that was only added to asks what it asked before.
-    return {
-        x: old for x, old in changed.items() if then[x][0] != now[x][0] or then[x][1] - now[x][1]
-    }
+
+    def asks_the_same(place: str) -> bool:
+        (old_words, old_checks), (words, checks) = then[place], now[place]
+        return old_words == words and old_checks <= checks  # a check may have been added
+
+    return {place: old for place, old in changed.items() if not asks_the_same(place)}
 
 
 def _asked(notebooks: Notebooks) -> dict[str, tuple[list[str], set[str]]]:
-    """For each test, the lines that students were given above it, and its own visible lines."""
+    """For each test, the words that students were given above it, and its own visible lines."""
     found = {}
     for file, notebook in notebooks.items():
         above: list[str] = []

@@ -10,6 +10,7 @@ from nbformat import NotebookNode
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.grade import editions, rulings
 from lmcourse.classroom.gradebook import open_gradebook
+from lmcourse.classroom.gradebook.editions import read_editions
 from lmcourse.classroom.gradebook.rows import Key
 from lmcourse.classroom.gradebook.staging import staging
 from lmcourse.classroom.gradebook.store import Gradebook
@@ -42,6 +43,7 @@ class Paper:
     scratch: Path  # a folder of the course's, which the sandbox must not see
     variants: list[editions.Variant] = field(default_factory=list)  # if it has been corrected
     dropped: list[str] = field(default_factory=list)  # questions, which are still run
+    stamps: list[str] = field(default_factory=list)  # of every edition that is known
 
 
 def prepare(
@@ -56,7 +58,8 @@ def prepare(
         editions.remember(course, gradebook, assignment)  # while the gradebook has its tests
     if changed:
         _save_tests(course, assignment)
-    with open_gradebook(course) as gradebook:
+    with open_gradebook(course, writing=True) as gradebook:
+        editions.correct_keys(course, gradebook, assignment)  # nbgrader too may have saved one
         paper = read_paper(course, gradebook, assignment)
     notes = [f"Changed in the source: {', '.join(changed)}."] if changed else []
     if paper.variants and paper.variants[-1].number == editions.UNRELEASED:
@@ -85,7 +88,10 @@ def read_paper(course: Course, gradebook: Gradebook, assignment: str) -> Paper:
     files = instructors_files(course, assignment)
     variants = editions.variants(course, gradebook, assignment, releases, sources, keys, files)
     dropped = rulings.tagged(sources, DROPPED)
-    return Paper(releases, keys, files, ignore, limits, view, course.scratch, variants, dropped)
+    stamps = [x.digest for x in read_editions(gradebook, assignment)]
+    return Paper(
+        releases, keys, files, ignore, limits, view, course.scratch, variants, dropped, stamps
+    )
 
 
 def trial_paper(
@@ -167,7 +173,7 @@ def _out_of_date(assignment: str, cause: str) -> CourseError:
 
 def instructors_files(course: Course, assignment: str) -> dict[str, bytes]:
     """The side files that keys may read, and that replace a student's copies."""
-    files = editions.side_files(course, course.folder("source", assignment))
+    files = editions.side_files(course, "source", assignment)
     return {x: files[x] for x in files if x not in editions.students_own(course, assignment)}
 
 

@@ -12,7 +12,8 @@ from lmcourse.grading.notebook.cells import grade_id, is_marked, tags
 from lmcourse.grading.notebook.points import DROPPED
 
 ACCEPT, REJECT = "accept-edition-{}", "reject-edition-{}"
-_RULING = re.compile(rf"{DROPPED}|(accept|reject)-edition-\d+")
+_RULING = re.compile(rf"{DROPPED}|(accept|reject)-edition-[1-9]\d*")
+_LIKE_ONE = re.compile(r"drop(p?ed)?|(accept|reject).?edition.*", re.IGNORECASE)
 
 
 def place_of(file: str, cell: NotebookNode) -> str:
@@ -31,14 +32,21 @@ def tagged(sources: Mapping[str, NotebookNode], tag: str) -> list[str]:
 
 
 def refuse_misplaced(sources: Mapping[str, NotebookNode]) -> None:
-    """On any other cell the tag would do nothing, while the instructor believed that it did."""
+    """A misspelt or misplaced tag would do nothing, while the instructor believed that it did."""
     for file, source in sources.items():
         for number, cell in enumerate(source.cells, start=1):
-            if not is_marked(cell) and (tag := next(filter(_RULING.fullmatch, tags(cell)), None)):
-                raise CourseError(
-                    f"Cell {number} of {file} has the tag `{tag}`, but no points. Move the tag to "
-                    "the cell that has the question's points: its test, or its written answer."
-                )
+            for tag in filter(_LIKE_ONE.fullmatch, tags(cell)):
+                has = f"Cell {number} of {file} has the tag `{tag}`"
+                if not _RULING.fullmatch(tag):
+                    raise CourseError(
+                        f"{has}, which does nothing. Remove it, or spell it as in `{DROPPED}`, "
+                        f"`{ACCEPT.format(1)}` or `{REJECT.format(1)}`."
+                    )
+                if not is_marked(cell):
+                    raise CourseError(
+                        f"{has}, but no points. Move the tag to the cell that has the question's "
+                        "points: its test, or its written answer."
+                    )
 
 
 def without(dropped: Collection[str], work: Submission) -> Submission:

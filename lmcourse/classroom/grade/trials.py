@@ -11,12 +11,12 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from lmcourse.classroom.grade.editions import Variant
+from lmcourse.classroom.grade.editions import Variant, stamp_of
 from lmcourse.classroom.grade.paper import Paper
 from lmcourse.classroom.grade.rulings import ACCEPT, REJECT, place_of
 from lmcourse.classroom.gradebook.rows import Key
 from lmcourse.files import digest
-from lmcourse.grading.notebook.cells import grade_id, is_locked, is_solution, lines, stamp
+from lmcourse.grading.notebook.cells import grade_id, is_locked, is_solution, lines
 from lmcourse.grading.repair.find import Found, Unreadable, find
 
 UNKNOWN_EDITION = (
@@ -68,33 +68,32 @@ def find_work(folder: Path, paper: Paper) -> dict[str, Found]:
 
 
 def is_of_unknown_edition(found: dict[str, Found], paper: Paper) -> bool:
-    everyone = [paper.releases, *(x.releases for x in paper.variants)]
-    known = {_stamp(notebook) for releases in everyone for notebook in releases.values()}
-    return any(_stamp(x.notebook) not in {"", *known} for x in found.values())
+    known = {"", *paper.stamps, *map(stamp_of, paper.releases.values())}
+    return any(stamp_of(x.notebook) not in known for x in found.values())
 
 
 def editions_of(found: dict[str, Found], paper: Paper) -> list[Variant]:
     """Those that the notebooks may be of, likeliest first: by their stamps, or else their text."""
     editions = [x for x in reversed(paper.variants) if x.number]
-    theirs = {name: _stamp(x.notebook) for name, x in found.items()}
+    theirs = {name: stamp_of(x.notebook) for name, x in found.items()}
 
     def shares_stamp(edition: Variant) -> bool:
-        return any(_stamp(edition.releases[name]) == own for name, own in theirs.items())
+        return any(stamp_of(edition.releases[name]) == own for name, own in theirs.items())
 
     def differences(edition: Variant) -> int:
-        return sum(
-            len((given := _given(edition.releases[name])) - (own := _lines(x.notebook)))
-            + len(own & set().union(*(_given(y.releases[name]) for y in editions)) - given)
-            for name, x in found.items()
-        )
+        """How many of its lines the student lacks, and how many they have of the others'."""
+        count = 0
+        for name, work in found.items():
+            of_any = set().union(*(_given(x.releases[name]) for x in editions))
+            count += len(_given(edition.releases[name]) ^ (_lines(work.notebook) & of_any))
+        return count
 
     if all(theirs.values()) and (stamped := list(filter(shares_stamp, editions))):
         return stamped
     distances = [differences(x) for x in editions]
     alike = [x for x, own in zip(editions, distances, strict=True) if own == min(distances)]
-    return sorted(
-        alike, key=lambda x: not shares_stamp(x)
-    )  # one that never had a stamp is likelier
+    # For a notebook with no stamp, an edition that never had one is the likeliest.
+    return sorted(alike, key=lambda x: not shares_stamp(x))
 
 
 def trials(paper: Paper, theirs: Sequence[Variant]) -> list[Trial]:
@@ -135,10 +134,6 @@ def _trials(paper: Paper, own: Variant, edition: Variant, is_earlier: bool) -> I
     yield Trial(with_code(edition.given_code), edition, is_earlier)
     if edition.old_tests:
         yield Trial(with_code(edition.given_code | edition.old_tests), edition, is_earlier, True)
-
-
-def _stamp(notebook: NotebookNode) -> str:
-    return str(stamp(notebook).get("edition") or "")
 
 
 def _lines(notebook: NotebookNode) -> set[str]:

@@ -121,6 +121,7 @@ def _packed(paper: Paper, seconds: int) -> str:
                 for x in paper.variants
             ],
             "dropped": paper.dropped,
+            "stamps": paper.stamps,
             "ignore": paper.ignore,
             "limits": dataclasses.asdict(paper.limits),
             "seconds": seconds,

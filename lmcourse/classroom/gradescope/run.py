@@ -102,6 +102,7 @@ def _load(home: Path) -> tuple[Paper, float]:
             for x in packed["variants"]
         ],
         dropped=packed["dropped"],
+        stamps=packed["stamps"],
     )
     return paper, packed["seconds"]
 

@@ -51,6 +51,12 @@ def unsound_questions(paper: Paper, references: Mapping[str, NotebookNode]) -> I
             try:
                 for fault in lasting_faults(full.source):
                     yield f"{where}: {fault} Mend the key, or ask for something that shows it."
+            except FileNotFoundError as error:
+                yield (
+                    f"{where}: the key stopped with {_describe(error)}. A key reads the files that "
+                    "students get, by the same path. Put the file beside the source notebook."
+                )
+                continue
             except Exception as error:  # the key is the instructor's code
                 yield f"{where}: the key stopped with {_describe(error)}. Mend it."
                 continue

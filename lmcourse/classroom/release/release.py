@@ -84,7 +84,7 @@ def release(course: Course, assignment: str) -> list[Path]:
             _remember(course, assignment)  # another program may have made the last release
             final = _generate(course, assignment, GenerateAssignment, folder / "final", seed)
             notebooks = {name: read_notebook(final / name) for name in notes}
-            edition = editions.digest_of(notebooks, editions.side_files(course, final))
+            edition = editions.digest_of(notebooks, editions.side_files_in(course, final))
             for name, notebook in notebooks.items():
                 stamp(notebook).update(notes[name], edition=edition)
                 nbformat.write(notebook, final / name)
@@ -99,7 +99,7 @@ def remarks(course: Course, assignment: str) -> Iterator[str]:
     with open_gradebook(course) as gradebook:
         known = read_editions(gradebook, assignment)
     if len(known) > 1:
-        own = stamp(next(iter(course.notebooks("release", assignment).values()))).get("edition")
+        own = editions.stamp_of(next(iter(course.notebooks("release", assignment).values())))
         number = next(x.number for x in known if x.digest == own)
         yield (
             f"This is edition {number} of {len(known)}. Each student is marked on the edition "
@@ -230,7 +230,7 @@ def _too_late(course: Course, assignment: str, drafts: Mapping[str, NotebookNode
                 if (name, cell) not in seen:
                     yield (
                         f"{name}: the answer {cell!r} is new, so those who have handed in would "
-                        "score 0 on a question that they never saw. Remove it, or first move "
+                        "be marked on a question that they never saw. Remove it, or first move "
                         "their work out of the submitted folder."
                     )
 

@@ -310,6 +310,34 @@ def test_with_no_stamp_the_text_tells_the_edition(course):
     assert scores(course) == {"ann": 4, "bo": 4}
 
 
+@pytest.mark.slow
+def test_corrections_that_stock_nbgrader_releases(course):
+    first = handed_out(course)
+    edit(course, "pick", "q.choice('b', {'a'", "q.choice('a', {'b'")
+    course.convert(GenerateAssignment, assignment_id="hw01")
+    hand_in(course, "ann", first, "mean = 250", pick="a")
+    hand_in(course, "bo", first, "mean = 7", pick="b")
+    assert scores(course) == {"ann": 4, "bo": 0}
+
+    fix_row(course)
+    course.convert(GenerateAssignment, assignment_id="hw01")
+    hand_in(course, "cy", handed_out(course), "mean = 25", pick="a")
+    assert scores(course) == {"ann": 4, "bo": 0, "cy": 4}
+    assert marked_on(course)["ann"] == "edition 1"
+
+
+@pytest.mark.slow
+def test_a_backup_from_before_the_correction_still_knows_the_first_edition(course):
+    hand_in(course, "ann", handed_out(course), "mean = 250")
+    fix_row(course)
+    hand_in(course, "bo", release(course), "mean = 25")
+    backup = max(course.root.glob("backups/*.db"))
+    assert scores(course) == {"ann": 4, "bo": 4}
+    shutil.copy(backup, course.root / "gradebook.db")
+    assert scores(course) == {"ann": 4, "bo": 4}
+    assert marked_on(course) == {"ann": "edition 1", "bo": "edition 2"}
+
+
 def test_an_edition_that_the_course_has_no_record_of_holds_lost_marks(course):
     other = copy.deepcopy(handed_out(course))
     stamp(other)["edition"] = "another"
@@ -327,14 +355,18 @@ def test_a_question_that_was_added_or_removed_before_any_work_came(course):
     first = handed_out(course)
     edit(course, "q2", "`pick` to the right letter", "`most` to the most hires", change=swap)
     second = release(course)
-    hand_in(course, "ann", first)
+    hand_in(course, "ann", first, why="To get about.")
     work = fill_in(second, {"mean_answer": CARRIED})
     write(course.folder("submitted", "hw01", "bo") / "hw01.ipynb", nbformat.writes(work))
+    grade(course, "hw01")
+    save_mark(course, "hw01", "ann", "why", 3)
     assert scores(course) == {"ann": "unmarked", "bo": 2}
     assert "most was not in edition 1" in command(course, "status")
     assert "q.value" not in feedback(course, "ann")
     edit(course, "most", tags=["dropped"])
-    assert scores(course, again=False) == {"ann": 2, "bo": 2}
+    assert scores(course, again=False) == {"ann": 5, "bo": 2}
+    edit(course, "most", "940", "30")  # a key that the first edition never had
+    assert scores(course) == {"ann": 5, "bo": 2}
 
 
 @pytest.mark.slow
@@ -367,6 +399,9 @@ def test_a_dropped_question_leaves_every_total_and_can_be_taken_back(course):
     edit(course, "q3", tags=["dropped"])
     assert "Move the tag" in command(course, "status")
     assert "Move the tag" in command(course, "grade", "hw01", status=1)
+    edit(course, "q3", tags=[])
+    edit(course, "why", tags=["Drop"])
+    assert "`Drop`, which does nothing" in command(course, "grade", "hw01", status=1)
 
 
 def test_the_gradescope_bundle_marks_each_student_on_their_edition(course, runner, tmp_path):
