@@ -220,7 +220,7 @@ def _old_tests(
 
 
 def _asked(notebooks: Notebooks) -> dict[str, tuple[list[str], set[str]]]:
-    """For each test, the words that students were given above it, and its own visible lines."""
+    """For each test, the words and pictures that students had above it, and its visible lines."""
     found = {}
     for file, notebook in notebooks.items():
         above: list[str] = []
@@ -229,6 +229,7 @@ def _asked(notebooks: Notebooks) -> dict[str, tuple[list[str], set[str]]]:
                 found[place_of(file, cell)] = list(above), set(lines(cell.source))
             else:
                 above += without_amounts(LOGIN_LINE.sub("", cell.source)).split()
+                above += map(digest, (cell.get("attachments") or {}).values())
     return found
 
 

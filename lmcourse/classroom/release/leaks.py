@@ -14,7 +14,8 @@ from lmcourse.grading.notebook.cells import grade_id, lines
 _REGIONS = ["solution", "hiddentests", "hidden", "markscheme", "markingscheme", "rubric"]
 _EDGES = {"start", "starts", "stop", "end", "ends", "edn", "ned"}  # and whatever is like "begin"
 _LABEL = re.compile(
-    r"^[\s#*_>-]*(rubric|model (answer|solution)|mark(ing)? scheme)[*_]*\s*([.:(]|$)", re.IGNORECASE
+    r"^[\s#*_>-]*(rubric|model (answer|solution)|mark(ing)? scheme)[*_]*\s*([.:(]|, scaled|$)",
+    re.IGNORECASE,
 )
 _TELLING_NAME = re.compile(
     r"(?<![a-z])(solutions?|solns?|sols?|solved|answers?|answerkey|rubrics?|hidden"
