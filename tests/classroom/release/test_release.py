@@ -128,6 +128,7 @@ def test_a_bad_name_is_refused(course, name):
         ("new_units_answer", "SOLUTION", "solution", "hides nothing"),
         ("new_units", "HIDDEN TESTS", "", "students would see the key"),
         ("new_units", 'q.is_one_of("abc")', "", "Add a visible one"),
+        ("reading", "END SOLUTION", "END SOLUTION\nRubric, scaled to 2.", "shows students 'Rubric"),
         ("reading", "END SOLUTION", "END SOLUTION\n**Rubric.** Two.", "shows students '**Rubric"),
         (
             "setup",
