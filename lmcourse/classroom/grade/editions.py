@@ -1,5 +1,6 @@
 """The editions of an assignment: remembering each one, and how it differs from today's paper."""
 
+import contextlib
 import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from lmcourse.classroom.course import Course
+from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.grade import rulings
 from lmcourse.classroom.grade.rulings import place_of
 from lmcourse.classroom.grade.subjects import LOGIN_LINE
@@ -93,13 +94,19 @@ def released(course: Course, assignment: str) -> Notebooks:
     return notebooks
 
 
-def remember(course: Course, gradebook: Gradebook, assignment: str) -> Edition:
-    """Keep what release/ holds, whichever program wrote it, and return that edition."""
+def remember(course: Course, gradebook: Gradebook, assignment: str) -> None:
+    """Keep what release/ holds, whichever program wrote it."""
     files, known = side_files(course, "release", assignment), read_editions(gradebook, assignment)
     latest = _latest(known, released(course, assignment), files, gradebook.keys(assignment))
     if latest not in known:
         save_edition(gradebook, assignment, latest, files)
-    return latest
+
+
+def remember_if_released(course: Course, assignment: str) -> None:
+    """There may be no release yet, or one that cannot be read and is about to be replaced."""
+    if course.is_released(assignment):
+        with open_gradebook(course, writing=True) as gradebook, contextlib.suppress(CourseError):
+            remember(course, gradebook, assignment)
 
 
 def correct_keys(course: Course, gradebook: Gradebook, assignment: str) -> None:

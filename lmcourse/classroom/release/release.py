@@ -1,6 +1,5 @@
 """`lmcourse release`: proves an assignment, and only then writes the students' version."""
 
-import contextlib
 import copy
 import shutil
 import warnings
@@ -81,7 +80,7 @@ def release(course: Course, assignment: str) -> list[Path]:
         with course_lock(course):
             if course.students(assignment):
                 back_up(course)
-            _remember(course, assignment)  # another program may have made the last release
+            editions.remember_if_released(course, assignment)  # nbgrader may have made the last
             final = _generate(course, assignment, GenerateAssignment, folder / "final", seed)
             notebooks = {name: read_notebook(final / name) for name in notes}
             edition = editions.digest_of(notebooks, editions.side_files_in(course, final))
@@ -89,7 +88,7 @@ def release(course: Course, assignment: str) -> list[Path]:
                 stamp(notebook).update(notes[name], edition=edition)
                 nbformat.write(notebook, final / name)
             _swap(final, destination, folder / "last")
-            _remember(course, assignment)
+            editions.remember_if_released(course, assignment)
             note_tests_saved(course, assignment)
     return _files(destination)
 
@@ -122,12 +121,6 @@ def remarks(course: Course, assignment: str) -> Iterator[str]:
                     f"Mend the points in {where}. It is worth {worth(cell):g}, but its rubric "
                     f"gives one point each for {listed} things."
                 )
-
-
-def _remember(course: Course, assignment: str) -> None:
-    # There may be no release yet, or one that cannot be read and is now being replaced.
-    with open_gradebook(course, writing=True) as gradebook, contextlib.suppress(CourseError):
-        editions.remember(course, gradebook, assignment)
 
 
 def _refuse(assignment: str, found: Iterable[str]) -> None:
