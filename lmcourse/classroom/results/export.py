@@ -107,7 +107,7 @@ def _table(everyone: list[Standing], result: Export) -> bytes:
                 *map(own_text, [x.student, x.person.last, x.person.first, x.status]),
                 *map(two_decimals, numbers),
                 late.handed_in.isoformat(" ") if late.handed_in else "",
-                *(two_decimals(x.marks.get(place)) for place in places),
+                *(two_decimals(None if q in x.dropped else x.marks.get(q)) for q in places),
                 own_text(x.reason),
             ]
         )

@@ -1,6 +1,7 @@
 """An assignment on the instructor's own data, corrected after it is out. The data are made up."""
 
 import copy
+import csv
 import shutil
 
 import nbformat
@@ -385,7 +386,10 @@ def test_a_dropped_question_leaves_every_total_and_can_be_taken_back(course):
     assert [float(x.total.percent) for x in term_of(course).grades] == [100, 50]
     assert not any(Marking(course, "hw01").answers())
     command(course, "export", "hw01", "--out", "out.csv")
-    assert "graded,2,4," in (course.root / "out.csv").read_text(encoding="utf-8")
+    with (course.root / "out.csv").open(encoding="utf-8-sig") as file:
+        _, bo = csv.DictReader(file)
+    assert (bo["score"], bo["out_of"], bo["pick"], bo["why"]) == ("2", "4", "0", "")
+    assert "2 final; out of 4, without why" in command(course, "status", "hw01")
     page = feedback(course, "ann")
     for told in ["4 out of 4", "worth 4 points", "Why (0 points)", "dropped for the whole class"]:
         assert told in page
