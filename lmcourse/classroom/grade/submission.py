@@ -88,6 +88,9 @@ def _on_their_edition(
     runs: list[tuple[trials.Trial, GradedWork]] = []
     failures: dict[int, Ungradable] = {}
     for trial in trials.trials(paper, theirs):
+        lost = {place for _, work in runs for place in _lost(work, paper)}
+        if trial.has_old_tests and not failures and lost.isdisjoint(trial.edition.old_tests):
+            continue  # else each draft that was ever released would cost the class another run
         try:
             runs.append((trial, _run(folder, found, trial.paper, runner)))
         except Ungradable as error:  # today's key may be unable to read an earlier file
