@@ -50,8 +50,8 @@ def state_of(course: Course, assignment: str) -> State:
     everyone = standings(course, assignment)
     counts, tally = _counted(everyone)
     summary, reasons = [tally], left_out(course, assignment)
-    if dropped := next((x.dropped for x in everyone if x.dropped), None):
-        names = ", ".join(place.partition("/")[2] for place in dropped)
+    if places := next((x.dropped for x in everyone if x.dropped), None):
+        names = ", ".join(place.partition("/")[2] for place in places)
         summary.append(f"out of {everyone[0].out_of:g}, without {names}")
     passed_over = [
         replace(x, reason=f"The export left them out. {reasons[x.student, x.status]}")
