@@ -1,8 +1,10 @@
 """What a notebook needs in Google Colab, where it is no file and has no folder of its own."""
 
+import json
 import os
 import re
 import sys
+import tempfile
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -13,10 +15,19 @@ from typing import Any
 import ipywidgets
 from IPython.core.getipython import get_ipython
 from IPython.display import display
+from nbformat import NotebookNode
 
 from lmcourse import materials
 from lmcourse.files import files_in, write_whole
 
+_PACKAGE = Path(__file__).parents[1]
+_OUT_OF_DATE = """Your instructor has corrected this homework or its data since you got this copy.
+To get the latest version with your answers in it, run these lines in a new cell:
+    from lmcourse.study.colab import mend
+    mend()"""
+_DOWNLOADED = """Your browser is downloading a new copy of {}. The one that is open has not changed.
+Choose File > Upload notebook to open the new copy, and run all of its cells. Your results may
+change, so look over every number that you typed in or wrote about. Hand in the new copy."""
 _UNWANTED = ["__pycache__", "*.ipynb"]  # a blank copy could be handed in by mistake
 # The widgets' labels are black, even in Colab's dark theme.
 _ON_WHITE = "<style>.lmcourse-live { background: white; color: black; color-scheme: light }</style>"
@@ -36,23 +47,28 @@ _SINCE_REMOVED = {
     "Series.ravel": FutureWarning,
     "Calling float on a single element Series": FutureWarning,
     "Calling int on a single element Series": FutureWarning,
+    "`trapz` is deprecated": DeprecationWarning,
+    "`in1d` is deprecated": DeprecationWarning,
     "Conversion of an array with ndim > 0 to a scalar": DeprecationWarning,
 }
 
 
 @dataclass
 class _Open:
-    name: str = "This notebook"
+    """The notebook whose first cell ran here."""
+
+    path: PurePosixPath  # in the kit
+    is_out_of_date: bool = False
 
 
-_open = _Open()
+_open = _Open(PurePosixPath("notebook.ipynb"))
 
 
 def is_in_colab() -> bool:
     return "google.colab" in sys.modules
 
 
-def set_up(notebook: str) -> None:
+def set_up(notebook: str, edition: str) -> None:
     """Finish what a first cell began, in the notebook that has this path in the kit.
 
     Notebooks that students have saved call this, so its arguments cannot change.
@@ -64,20 +80,61 @@ def set_up(notebook: str) -> None:
     for module, name in _WIDGETS.items():
         shell.display_formatter.ipython_display_formatter.for_type_by_name(module, name, _show)
     _run_as_when_graded()
-    _lay_out_files(PurePosixPath(notebook).parent)
-    _open.name = PurePosixPath(notebook).name
+    editions = json.loads((_PACKAGE / "colab.json").read_bytes())["editions"]
+    _open.path = PurePosixPath(notebook)
+    _open.is_out_of_date = editions.get(notebook, edition) != edition
+    _lay_out_files(_open.path.parent)
+    if _open.is_out_of_date:
+        raise RuntimeError(_OUT_OF_DATE)  # so that Run all stops here
     print("The course is ready.")
 
 
 def with_own_notebook(check: Callable[[Path, Mapping[str, Any]], object]) -> None:
     """Ask the browser for the notebook as it is now, and check that."""
+    if _open.is_out_of_date:  # its practice data would not fit the files that are here
+        return mend()
+    if notebook := _own_notebook():
+        print(f"Checking {_open.path.name} as it is now.\n", flush=True)
+        check(Path(_open.path.name), notebook)
+
+
+def mend() -> None:
+    """Download the latest version of this homework, whole, with the student's work in it."""
+    from google.colab import files
+
+    from lmcourse.grading.repair.colab import restore_links
+    from lmcourse.grading.repair.schema import tidy
+    from lmcourse.study.copies.handouts import as_bytes, homework
+    from lmcourse.study.copies.mending import rebuilt
+    from lmcourse.study.copies.record import Record
+    from lmcourse.study.copies.standing import Copy
+    from lmcourse.study.shipped import read_installed
+
+    name = _open.path.name
+    if not (handout := next((x for x in homework() if x.name == str(_open.path)), None)):
+        return print("Only a homework can be mended. Upload a fresh copy of this notebook.")
+    if not (given := _own_notebook()):
+        return None
+    own = tidy(given)
+    restore_links(own.cells, handout.blank)
+    notebook, report = rebuilt(Copy(Path(name), handout, Record(None), own))
+
+    first, *fitted = read_installed(_PACKAGE / "_materials/colab" / _open.path).cells
+    texts = {x.source: y.source for x, y in zip(handout.blank.cells, fitted, strict=True)}
+    for cell in notebook.cells:
+        cell.source = texts.get(cell.source, cell.source)
+    notebook.cells.insert(0, NotebookNode(first, id=first.metadata.id))
+    write_whole(path := Path(tempfile.mkdtemp(), name), as_bytes(notebook))
+    files.download(str(path))
+    return print(_DOWNLOADED.format(name), *report, sep="\n\n")
+
+
+def _own_notebook() -> Mapping[str, Any] | None:
     from google.colab import _message
 
-    if reply := _message.blocking_request("get_ipynb", timeout_sec=60):
-        print(f"Checking {_open.name} as it is now.\n", flush=True)
-        check(Path(_open.name), reply["ipynb"])
-    else:
+    if not (reply := _message.blocking_request("get_ipynb", timeout_sec=60)):
         print("Colab did not hand over the notebook. Keep this tab open, and run the cell again.")
+    return reply["ipynb"] if reply else None
 
 
 def _lay_out_files(folder: PurePosixPath) -> None:

@@ -18,12 +18,12 @@ _START = f"import sys; sys.path.append({_STAND_IN!r}); import google.colab"
 
 @dataclass
 class Runtime:
-    """Runtimes share one environment, so they share the record in `home` of what is installed."""
+    """If it is asked for a file, the student chooses `chosen`, or cancels if that is None."""
 
     folder: Path
-    home: Path
+    chosen: Path | None
 
-    def environment(self, chosen=""):
+    def environment(self):
         content = self.folder / "content"
         content.mkdir(parents=True, exist_ok=True)
         kernel = self.folder / "jupyter/kernels/python3/kernel.json"
@@ -31,20 +31,20 @@ class Runtime:
         command = [PYTHON, "-m", "ipykernel", "-f", "{connection_file}"]
         command.append(f"--IPKernelApp.exec_lines={_START}")
         settings = {
-            "HOME": str(self.home),
-            "CHOSEN_FILE": str(chosen),
+            "HOME": str(self.folder),
+            "CHOSEN_FILE": str(self.chosen or ""),
             "OPEN_NOTEBOOK": str(self.folder / "open.json"),
         }
         spec = {"argv": command, "display_name": "Python 3", "language": "python", "env": settings}
         kernel.write_text(json.dumps(spec), encoding="utf-8")
         return {"JUPYTER_PATH": str(self.folder / "jupyter")}
 
-    def run(self, notebook, *more, chosen=""):
-        """Run a notebook and then more code, as Run all would. The student may choose a file."""
-        self.environment(chosen)
-        (self.folder / "open.json").write_text(nbformat.v4.writes(notebook), encoding="utf-8")
+    def run(self, notebook, *more, opened=None):
+        """Run a notebook, which may be a part of the `opened` one, and then more code."""
+        self.environment()
+        nbformat.write(opened or notebook, self.folder / "open.json")
         notebook = nbformat.from_dict(notebook)
-        notebook.cells += map(new_code_cell, more)
+        notebook.cells = [*notebook.cells, *map(new_code_cell, more)]
         kernels = KernelSpecManager(kernel_dirs=[str(self.folder / "jupyter/kernels")])
         NotebookClient(
             notebook,

@@ -97,6 +97,8 @@ def test_old_habits_that_fail_when_graded_fail_in_colab_and_in_its_clean_run(kit
         "float(pd.Series([1.0]))",
         "int(pd.Series([1.0]))",
         "float(np.ones(1))",
+        "np.trapz([1, 2])",
+        "np.in1d([1], [1])",
         "data = pd.DataFrame({'x': [1, 2]}); data['x'][0] = 5; assert data['x'][0] == 5",
     ]
     for code in habits:

@@ -24,7 +24,7 @@ def address(runtime):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port, token = probe.getsockname()[1], secrets.token_hex()
-    settings = os.environ | runtime.environment() | {"HOME": str(runtime.home)}
+    settings = os.environ | runtime.environment() | {"HOME": str(runtime.folder)}
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
     command = [PYTHON, "-m", "nbclassic", *options, f"--IdentityProvider.token={token}"]
     server = subprocess.Popen(command, cwd=runtime.folder / "content", env=settings)
@@ -46,7 +46,7 @@ def test_a_widget_a_quiz_and_a_drill_are_drawn_and_used(page, kit, runtime, addr
     set_up = [cell for cell in notebook.cells if cell.cell_type == "code"][:2]
     shown = [
         "first_look.new_samples()",
-        "from lmcourse.explore import least_squares\nleast_squares.move_a_line([1, 2, 3], [2, 5, 4])",
+        "from lmcourse.explore.least_squares import move_a_line\nmove_a_line([1, 2, 3], [2, 5, 4])",
         "practice.quiz()",
         "from lmcourse.exercises.drills.widget import Drill\nDrill()",
     ]

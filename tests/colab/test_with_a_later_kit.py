@@ -1,16 +1,24 @@
-"""A real installation from a course's site, over the wheel of an earlier kit."""
+"""The data of a homework are corrected while a student is at work on it."""
 
 import dataclasses
 import functools
 import http.server
+import shutil
 import threading
 
+import nbformat
 import pytest
 
+from lmcourse.classroom.course import Course
+from lmcourse.classroom.demo import fill_in, reference_answers
 from lmcourse.classroom.release.colab import colab_files
 from lmcourse.classroom.release.handout import handout
-from tests.colab.conftest import unpack
-from tests.colab.runtime import said
+from lmcourse.grading.notebook.login_cell import set_login
+from tests.colab.conftest import release, unpack
+from tests.colab.runtime import Runtime, complaints, said
+
+SHOW = "print(open('birds.csv').read())"
+MEND = "from lmcourse.study.colab import mend\nmend()"
 
 
 @pytest.fixture
@@ -22,19 +30,34 @@ def site(tmp_path):
         server.shutdown()
 
 
-def test_a_later_kit_replaces_the_wheel_and_the_data(course, kit, runtime, site, tmp_path):
-    def run(kit, **choice):
-        notebook = kit.read("homework/hw01/hw01")
-        del notebook.cells[1:]
-        return list(map(said, runtime.run(notebook, "print(open('birds.csv').read())", **choice)))
+def first_cell(notebook):
+    return nbformat.from_dict({**notebook, "cells": notebook.cells[:1]})
 
-    assert "3750" in run(kit)[1]
-    given = handout(course)
-    corrected = given.homework | {"hw01/birds.csv": b"mass\n3800\n"}
-    given = dataclasses.replace(given, homework=corrected)
-    by_upload = unpack(colab_files(given), tmp_path / "upload")
-    assert "is older than this notebook" in run(by_upload, chosen=kit.wheel)[0]
 
-    later = unpack(colab_files(dataclasses.replace(given, site=site)), tmp_path / "site/colab")
-    told, data = run(later)
-    assert (told, data.split()) == ("The course is ready.\n", ["mass", "3800"])
+def test_an_old_copy_is_stopped_and_its_answers_are_brought_across(course, kit, site, tmp_path):
+    def publish():
+        given = dataclasses.replace(handout(course), site=site)
+        return unpack(colab_files(given), tmp_path / "site/colab").read("homework/hw01/hw01")
+
+    course = Course(shutil.copytree(course.root, tmp_path / "course"))
+    answers = reference_answers(course.notebooks("source", "hw01")["hw01.ipynb"])
+    work = fill_in(publish(), answers)
+    set_login(work, "zoe")
+    work.cells.insert(4, nbformat.v4.new_code_cell("my_own = 1"))
+    (course.root / "source/hw01/birds.csv").write_text("mass\n3800\n", encoding="utf-8")
+    release(course)
+    latest = publish()
+
+    runtime = Runtime(tmp_path / "runtime", chosen=None)
+    stopped, mended = runtime.run(first_cell(work), MEND, opened=work)
+    assert stopped.outputs[-1].output_type == "error"
+    assert "Your instructor has corrected this homework" in said(stopped)
+    assert "latest version, with your answers in it" in said(mended)
+
+    new = nbformat.read(runtime.folder / "downloaded.ipynb", 4)
+    nbformat.validate(new)
+    assert (new.cells[0], new.metadata) == (latest.cells[0], latest.metadata)
+    assert [x.source for x in new.cells[1:]] == [x.source for x in work.cells[1:]]
+    cells = runtime.run(first_cell(new), SHOW)
+    assert complaints(cells) == []
+    assert [said(x).split() for x in cells] == [["The", "course", "is", "ready."], ["mass", "3800"]]

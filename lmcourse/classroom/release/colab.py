@@ -18,7 +18,7 @@ from nbformat import NotebookNode
 from lmcourse.classroom.release import kit
 from lmcourse.classroom.release.handout import Handout
 from lmcourse.files import digest
-from lmcourse.grading.notebook.cells import is_solution
+from lmcourse.grading.notebook.cells import is_solution, stamp
 from lmcourse.grading.repair.colab import LINK, PICTURE, first_cell_id
 from lmcourse.grading.repair.schema import make_cell
 
@@ -38,14 +38,24 @@ def colab_files(handout: Handout) -> dict[str, bytes]:
     """The notebooks, the wheel and a README. A site serves them from its folder colab/."""
     name = f"{handout.label}.whl"  # it has no version, so a saved notebook finds each later one
     address = handout.site and f"{handout.site.rstrip('/')}/colab/{name}"
-    edition, made, wheel = _wheel(handout)
-    code = (_HERE / "colab_cell.py").read_text(encoding="utf-8")
     given = handout.notebooks | kit.under("homework", handout.homework)
+    paths = [path for path in given if path.endswith(".ipynb")]
+    editions = {path: _edition(path, given) for path in paths if path.startswith("homework/")}
+
+    inside = _library(handout)
+    # pip replaces a wheel only if the version differs, so that says what is in it.
+    build = f"+colab{digest([address, {x: digest(y) for x, y in inside.items()}])[:16]}"
+    about = {"course": handout.label, "wheel": kit.wheel_name(build), "made": kit.now()}
+    code = (_HERE / "colab_cell.py").read_text(encoding="utf-8")
     files = {}
-    for path in (path for path in given if path.endswith(".ipynb")):
-        arguments = (handout.label, edition, made, address, path)
-        notebook = _fitted(path, given)
-        files[path] = _with_first_cell(notebook, f"{code}\n\n_set_up{arguments!r}")
+    for path in paths:
+        arguments = (*about.values(), address, path, editions.get(path, ""))
+        files[path] = _with_first_cell(_fitted(path, given), f"{code}\n\n_set_up{arguments!r}")
+    inside["colab.json"] = json.dumps(about | {"editions": editions}).encode()
+    inside |= kit.under("_materials/colab", {path: files[path] for path in editions})
+    needed = kit.students_requirements() | _LOWER_BOUNDS
+    wheel = kit.wheel(inside, (y for x, y in needed.items() if x not in _NOT_NEEDED), build)
+
     readme = (_HERE / "templates" / "colab.txt").read_text(encoding="utf-8")
     when = "If it cannot reach the course's site, it" if address else "It"
     readme = readme.format(
@@ -54,17 +64,23 @@ def colab_files(handout: Handout) -> dict[str, bytes]:
     return {"README.txt": readme.encode(), name: wheel, **files}
 
 
-def _wheel(handout: Handout) -> tuple[str, str, bytes]:
-    """A digest of what is in the wheel, when it was made, and the wheel."""
+def _library(handout: Handout) -> dict[str, bytes]:
     files = {x: y for x, y in kit.package().items() if not x.startswith(_NOT_FOR_NOTEBOOKS)}
     for name, content in kit.under("_materials", handout.materials).items():
         files[name] = _without_outputs(content) if name.endswith(".ipynb") else content
-    edition = digest({x: digest(y) for x, y in files.items()})[:16]
-    about = {"course": handout.label, "edition": edition, "made": kit.now()}
-    files["colab.json"] = json.dumps(about | {"name": kit.wheel_name()}).encode()
-    needed = kit.students_requirements() | _LOWER_BOUNDS
-    requirements = [line for name, line in needed.items() if name not in _NOT_NEEDED]
-    return edition, about["made"], kit.wheel(files, requirements)
+    return files
+
+
+def _edition(path: str, files: Mapping[str, bytes]) -> str:
+    """A digest of a homework and its data. A release that nbgrader made has no stamp to go by."""
+    notebook, folder = _read(files[path]), f"{posixpath.dirname(path)}/"
+    data = {x: digest(files[x]) for x in files if x.startswith(folder) and not x.endswith(".ipynb")}
+    return digest([stamp(notebook).get("edition"), [x.source for x in notebook.cells], data])[:16]
+
+
+def _read(content: bytes) -> NotebookNode:
+    notebook: NotebookNode = nbformat.v4.to_notebook_json(json.loads(content))
+    return notebook
 
 
 def _without_outputs(content: bytes) -> bytes:
@@ -76,7 +92,7 @@ def _without_outputs(content: bytes) -> bytes:
 
 
 def _fitted(path: str, files: Mapping[str, bytes]) -> NotebookNode:
-    notebook: NotebookNode = nbformat.v4.to_notebook_json(json.loads(files[path]))
+    notebook = _read(files[path])
     folder, is_lecture = posixpath.dirname(path), not path.startswith("homework/")
     for cell in notebook.cells:
         if cell.cell_type == "markdown" and not is_solution(cell):

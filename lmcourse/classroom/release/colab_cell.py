@@ -1,5 +1,7 @@
 # @title Run this cell first. It sets up the course in Google Colab.
-def _set_up(course: str, edition: str, made: str, address: str | None, notebook: str) -> None:
+def _set_up(
+    course: str, wheel: str, made: str, address: str | None, notebook: str, edition: str
+) -> None:
     import json
     import os
     import sys
@@ -8,6 +10,7 @@ def _set_up(course: str, edition: str, made: str, address: str | None, notebook:
     from io import BytesIO
     from pathlib import Path
     from subprocess import run
+    from tempfile import mkdtemp
     from urllib.request import urlopen
     from zipfile import BadZipFile, ZipFile
 
@@ -15,46 +18,36 @@ def _set_up(course: str, edition: str, made: str, address: str | None, notebook:
         return
     from google.colab import files
 
-    def newest(wheels: Iterable[bytes]) -> tuple[str, str, bytes] | None:
-        """A wheel fits if it is this course's, and is not older than this notebook."""
+    def newest(contents: Iterable[bytes]) -> tuple[str, str, bytes] | None:
+        """A wheel fits if it came with this notebook, or is a later one of the same course."""
         fitting = []
-        for wheel in wheels:
+        for content in contents:
             with suppress(BadZipFile, KeyError):
-                its = json.loads(ZipFile(BytesIO(wheel)).read("lmcourse/colab.json"))
-                if its["course"] == course and (its["edition"] == edition or its["made"] >= made):
-                    fitting.append((its["made"], its["name"], wheel))
+                its = json.loads(ZipFile(BytesIO(content)).read("lmcourse/colab.json"))
+                if its["course"] == course and (its["wheel"] == wheel or its["made"] >= made):
+                    fitting.append((its["made"], its["wheel"], content))
         return max(fitting, default=None)
 
-    installed = Path.home() / ".lmcourse" / "installed.whl"
-    at_hand = [path.read_bytes() for path in [installed, *Path().glob("*.whl")] if path.is_file()]
-    if address:
-        try:
-            at_hand.append(urlopen(address, timeout=60).read())
-        except OSError as error:
-            print(f"{address} could not be downloaded ({error}).")
-    if not (found := newest(at_hand)):
-        print(f"Choose the file {course}.whl that came with this notebook, or a later one.")
-        found = newest(files.upload().values())
-    if not found:
-        raise RuntimeError(
-            "That file is missing, or is older than this notebook, or is from another course. "
-            f"Run this cell again, and choose {course}.whl from your instructor's latest kit."
-        )
-    _, name, wheel = found
-    if not installed.is_file() or installed.read_bytes() != wheel:
-        if "lmcourse" in sys.modules:
+    if "lmcourse" not in sys.modules:  # or else this cell has run already
+        at_hand = [path.read_bytes() for path in Path().glob("*.whl")]
+        if address:
+            try:
+                at_hand.append(urlopen(address, timeout=60).read())
+            except OSError as error:
+                print(f"{address} could not be downloaded ({error}).")
+        if not (found := newest(at_hand)):
+            print(f"Choose the file {course}.whl that came with this notebook, or a later one.")
+            found = newest(files.upload().values())
+        if not found:
             raise RuntimeError(
-                "Another version of the course is running. Choose Runtime > Restart session, "
-                "and run this cell again. Your answers will stay in the notebook."
+                "That file is missing, or is older than this notebook, or is from another course. "
+                f"Run this cell again, and choose {course}.whl from your instructor's latest kit."
             )
-        installed.parent.mkdir(exist_ok=True)
-        installed.unlink(missing_ok=True)
-        installed.with_name(name).write_bytes(wheel)
-        for options in [["--force-reinstall", "--no-deps"], []]:
-            pip = [sys.executable, "-m", "pip", "install", *options, str(installed.with_name(name))]
-            if (done := run(pip, capture_output=True, text=True)).returncode:
-                raise RuntimeError(f"Installing failed. Run this cell again.\n{done.stderr}")
-        installed.with_name(name).rename(installed)
+        _, name, content = found
+        (path := Path(mkdtemp(), name)).write_bytes(content)
+        done = run([sys.executable, "-m", "pip", "install", path], capture_output=True, text=True)
+        if done.returncode:
+            raise RuntimeError(f"Installing failed. Run this cell again.\n{done.stderr}")
     from lmcourse.study.colab import set_up
 
-    set_up(notebook)
+    set_up(notebook, edition)

@@ -83,18 +83,18 @@ def now() -> str:
     return datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds")
 
 
-def wheel_name() -> str:
-    return f"lmcourse-{distribution('lmcourse').version}-py3-none-any.whl"
+def wheel_name(build: str = "") -> str:
+    return f"lmcourse-{distribution('lmcourse').version}{build}-py3-none-any.whl"
 
 
-def wheel(files: Mapping[str, bytes], requirements: Iterable[str]) -> bytes:
-    """A wheel with these files in the package lmcourse."""
+def wheel(files: Mapping[str, bytes], requirements: Iterable[str], build: str = "") -> bytes:
+    """A wheel with these files in the package lmcourse. A `build`, "+NAME", ends its version."""
     installed = distribution("lmcourse")
-    stem = f"lmcourse-{installed.version}"
+    stem = f"lmcourse-{installed.version}{build}"
     metadata = [
         "Metadata-Version: 2.1",
         "Name: lmcourse",
-        f"Version: {installed.version}",
+        f"Version: {installed.version}{build}",
         f"Requires-Python: {installed.metadata['Requires-Python']}",
         *(f"Requires-Dist: {line}" for line in requirements),
     ]

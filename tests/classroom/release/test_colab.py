@@ -5,6 +5,7 @@ import io
 import json
 import subprocess
 import sys
+import tempfile
 import urllib.error
 import urllib.request
 import zipfile
@@ -50,16 +51,20 @@ def read(content):
 
 
 def saved_by_colab(notebook, minor):
-    """Colab copies each id into the metadata, and has only that one in a file of format 4.0."""
+    """Colab copies each id into the metadata, and has only that one in a file of format 4.0.
+
+    With a `minor` of None, every cell has a new id, as in a notebook that was copied cell by cell.
+    """
     saved = json.loads(nbformat.writes(notebook))
-    for cell in saved["cells"]:
-        cell["metadata"]["id"] = cell["id"] if minor == 5 else cell.pop("id")
+    for number, cell in enumerate(saved["cells"]):
+        name = cell["id"] if minor == 5 else cell.pop("id")
+        cell["metadata"]["id"] = f"new{number}" if minor is None else name
         if cell["cell_type"] == "code":
             about = {"base_uri": "https://localhost:8080/"}
             cell["metadata"] |= {"colab": about, "outputId": "346986a9"}
     saved["metadata"]["colab"] = {"provenance": []}
     saved["metadata"]["kernelspec"] = {"name": "python3", "display_name": "Python 3"}
-    return saved | {"nbformat_minor": minor}
+    return saved | {"nbformat_minor": minor or 0}
 
 
 def test_links_to_files_become_words_and_pictures_go_into_the_text():
@@ -114,7 +119,7 @@ def test_one_kind_of_kit_does_not_replace_the_other(tmp_path):
 @pytest.fixture
 def runtime(tmp_path, monkeypatch):
     """Runs a kit's first cell, with stand-ins for Colab, pip and the site."""
-    state = SimpleNamespace(chosen={}, served=None, asked=0, installed=[], ready=0, status=0)
+    state = SimpleNamespace(chosen={}, served=None, asked=0, installed=[], ready=[], status=0)
 
     def upload():
         state.asked += 1
@@ -141,8 +146,8 @@ def runtime(tmp_path, monkeypatch):
             exec(code, {})
 
     google, state.run = SimpleNamespace(files=SimpleNamespace(upload=upload)), run
-    monkeypatch.setattr(colab, "set_up", lambda _: setattr(state, "ready", state.ready + 1))
-    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+    monkeypatch.setattr(colab, "set_up", lambda _, edition: state.ready.append(edition))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     monkeypatch.chdir(tmp_path)
     return state
 
@@ -153,20 +158,21 @@ def test_the_first_cell_does_nothing_outside_colab(tmp_path, monkeypatch, capsys
     assert (capsys.readouterr(), list(tmp_path.iterdir())) == (("", ""), [])
 
 
-def test_an_upload_is_asked_for_once_and_a_later_wheel_serves_an_earlier_notebook(runtime):
+def test_a_wheel_serves_the_notebooks_that_came_with_it_and_earlier_ones(runtime):
     earlier, later = colab_files(small()), colab_files(small(b"3800"))
     runtime.chosen = {"lmcourse-7 (1).whl": later["lmcourse-7.whl"]}
     runtime.run(earlier)
+    runtime.run(later)
+    runtime.run(colab_files(small(b"3800")))  # made again, with no change
+    assert runtime.installed == [later["lmcourse-7.whl"]] * 3
     runtime.run(later, is_imported=True)
-    runtime.run(colab_files(small(b"3800")), is_imported=True)  # made again, with no change
-    assert (runtime.asked, runtime.ready) == (1, 3)
-    assert runtime.installed == [later["lmcourse-7.whl"]] * 2
+    assert (runtime.asked, len(runtime.installed), len(runtime.ready)) == (3, 3, 4)
+    assert runtime.ready[0] != runtime.ready[1] == runtime.ready[2]
 
 
 def test_an_earlier_wheel_or_another_courses_is_never_used(runtime):
     earlier, later = colab_files(small()), colab_files(small(b"3800"))
     Path("lmcourse-7.whl").write_bytes(earlier["lmcourse-7.whl"])
-    runtime.run(earlier)
     other = colab_files(small(b"3800", label="lmcourse-8"))["lmcourse-8.whl"]
     for chosen in [{}, {"a": earlier["lmcourse-7.whl"]}, {"a": other}, {"a": b"not a zip"}]:
         runtime.chosen = chosen
@@ -174,12 +180,8 @@ def test_an_earlier_wheel_or_another_courses_is_never_used(runtime):
             runtime.run(later)
 
     Path("lmcourse-7 (1).whl").write_bytes(later["lmcourse-7.whl"])
-    for _ in range(2):  # running the cell again is no restart
-        with pytest.raises(RuntimeError, match="Restart session"):
-            runtime.run(later, is_imported=True)
-    assert runtime.ready == 1
     runtime.run(later)
-    assert runtime.installed[-1] == later["lmcourse-7.whl"]
+    assert (runtime.asked, runtime.installed) == (4, [later["lmcourse-7.whl"]])
 
 
 def test_the_site_is_tried_first_and_a_failed_installation_is_tried_again(runtime, capsys):
@@ -192,7 +194,7 @@ def test_the_site_is_tried_first_and_a_failed_installation_is_tried_again(runtim
         runtime.run(files)
     runtime.status = 0
     runtime.run(files)
-    assert (runtime.asked, len(runtime.installed), runtime.ready) == (1, 3, 1)
+    assert (runtime.asked, len(runtime.installed), len(runtime.ready)) == (1, 2, 1)
 
 
 @pytest.mark.slow
@@ -205,7 +207,7 @@ def test_both_graders_give_full_marks_to_a_notebook_saved_by_colab(tmp_path):
     run("lmcourse", "release", "hw01")
     own = Course(tmp_path)
     answers = reference_answers(own.notebooks("source", "hw01")["hw01.ipynb"])
-    for login, minor in [("ana", 5), ("ben", 0)]:
+    for login, minor in [("ana", 5), ("ben", 0), ("cy", None)]:
         work = fill_in(read(colab_files(handout(own))["homework/hw01/hw01.ipynb"]), answers)
         set_login(work, login)
         (folder := own.folder("submitted", "hw01", login)).mkdir(parents=True)
@@ -213,7 +215,7 @@ def test_both_graders_give_full_marks_to_a_notebook_saved_by_colab(tmp_path):
 
     paper, _ = prepare(own, "hw01", before_change=lambda: None)
     with start_runner(paper, sandbox=False) as runner:
-        for login in ["ana", "ben"]:
+        for login in ["ana", "ben", "cy"]:
             graded = grade_submission(own.folder("submitted", "hw01", login), paper, runner)
             assert (graded.repairs, graded.remarks) == ([], [])
             points = paper.keys["hw01.ipynb"].points
@@ -223,4 +225,4 @@ def test_both_graders_give_full_marks_to_a_notebook_saved_by_colab(tmp_path):
     run("nbgrader", "autograde", "hw01")
     with Gradebook(f"sqlite:///{tmp_path / 'gradebook.db'}") as gradebook:
         scores = [x.code_score for x in gradebook.assignment_submissions("hw01")]
-    assert scores == [sum(marked.values())] * 2
+    assert scores == [sum(marked.values())] * 3

@@ -18,6 +18,7 @@ from lmcourse.classroom.adopt.create import create
 from lmcourse.classroom.course import Course, CourseError, read_notebook
 from lmcourse.classroom.demo import fill_in, reference_answers
 from lmcourse.classroom.release.authoring import course_seed
+from lmcourse.classroom.release.colab import write_colab_kit
 from lmcourse.classroom.release.handout import handout
 from lmcourse.classroom.release.kit import write_kit
 from lmcourse.grading.notebook.cells import grade_id, lines
@@ -59,8 +60,9 @@ def text_of(name, content):
     return content.decode(errors="ignore")
 
 
-def test_a_kit_holds_no_solution_key_or_rubric_of_any_homework(course, tmp_path):
-    write_kit(handout(course), tmp_path / "kit.zip")
+@pytest.mark.parametrize("write", [write_kit, write_colab_kit])
+def test_a_kit_holds_no_solution_key_or_rubric_of_any_homework(write, course, tmp_path):
+    write(handout(course), tmp_path / "kit.zip")
     files = {x: text_of(x, content) for x, content in unpacked((tmp_path / "kit.zip").read_bytes())}
     assert [x for x in files if "/assignments/" in x] == [
         "lmcourse/_materials/assignments/release/hw01/hw01.ipynb"

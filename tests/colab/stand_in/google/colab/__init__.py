@@ -1,7 +1,8 @@
-"""A stand-in for the three calls that the course makes to Colab. It is not Colab."""
+"""A stand-in for the four calls that the course makes to Colab. It is not Colab."""
 
 import json
 import os
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,11 +17,15 @@ def _upload():
     return {name: chosen.read_bytes()}
 
 
+def _download(path):
+    shutil.copy(path, Path(os.environ["OPEN_NOTEBOOK"]).with_name("downloaded.ipynb"))
+
+
 def _request(request_type, request="", timeout_sec=5):
     assert request_type == "get_ipynb"
     return {"ipynb": json.loads(Path(os.environ["OPEN_NOTEBOOK"]).read_bytes())}
 
 
-files = SimpleNamespace(upload=_upload)
+files = SimpleNamespace(upload=_upload, download=_download)
 output = SimpleNamespace(enable_custom_widget_manager=lambda: None)
 _message = SimpleNamespace(blocking_request=_request)
