@@ -11,7 +11,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
-PYTHON = os.environ["COLAB_PYTHON"]  # .ci/colab makes it
+PYTHON = os.environ["COLAB_PYTHON"].format(worker=os.environ.get("PYTEST_XDIST_WORKER"))
 _STAND_IN = str(Path(__file__).with_name("stand_in"))
 _START = f"import sys; sys.path.append({_STAND_IN!r}); import google.colab"
 
@@ -67,4 +67,4 @@ def said(cell):
 def complaints(cells):
     outputs = (x for cell in cells for x in cell.get("outputs", []))
     bad = (x for x in outputs if x.output_type == "error" or x.get("name") == "stderr")
-    return [x.get("text") or "\n".join(x.traceback) for x in bad]
+    return [x.get("text") or f"{x.ename}: {x.evalue}" for x in bad]

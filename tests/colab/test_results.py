@@ -69,7 +69,10 @@ def test_each_homework_draws_the_same_data_and_its_solutions_give_the_same_value
     for homework, own in here.items():
         assert len(flat(list(own.values()))) > 1000
         for name, value in own.items():
-            close = pytest.approx(flat(value), rel=1e-7, abs=1e-9)
+            close = [
+                pytest.approx(x, rel=1e-7, abs=1e-9) if isinstance(x, float) else x
+                for x in flat(value)
+            ]
             assert flat(there[homework][name]) == close, (homework, name)
 
 
@@ -106,7 +109,6 @@ def test_old_habits_that_fail_when_graded_fail_in_colab_and_in_its_clean_run(kit
             exec(code, {"np": np, "pd": pd})
     work = kit.read("homework/hw01/hw01")
     work.cells[4:4] = map(new_code_cell, habits)
-    work.cells[-1].source = work.cells[-1].source.replace("practice=True", "")
     cells = runtime.run(work)
     for cell in cells[4 : 4 + len(habits)]:
         assert cell.outputs[-1].output_type == "error", cell.source

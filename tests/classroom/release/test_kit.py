@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -26,6 +27,8 @@ from lmcourse.grading.notebook.login_cell import seed_of, set_login
 from lmcourse.grading.notebook.stripping import students_version
 
 pytestmark = pytest.mark.xdist_group("kit")
+
+WITHOUT_THE_INSTRUCTORS = "import sys; sys.modules.update(nbgrader=None, nh3=None, tomlkit=None)"
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +99,8 @@ def test_a_student_does_hw01_from_a_kit_and_keeps_it_through_the_next(course, tm
     environment = home / ".lmcourse" / f"{label}-py3{sys.version_info.minor}"
     venv.create(environment, symlinks=os.name != "nt")
     packages = Path(sysconfig.get_path("purelib", "venv", vars={"base": str(environment)}))
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
+    borrowed = f"{sysconfig.get_path('purelib')}\n{WITHOUT_THE_INSTRUCTORS}"
+    (packages / "borrowed.pth").write_text(borrowed, encoding="utf-8")
     settings = {
         "HOME": str(home),
         "USERPROFILE": str(home),
@@ -133,14 +137,25 @@ def test_a_student_does_hw01_from_a_kit_and_keeps_it_through_the_next(course, tm
     saved, checked = path.read_bytes(), start("check", path)
     assert "Installing" not in checked
     assert "Only the visible checks" in checked
+    assert "hw01" in start("progress")
+    assert "paper.html" in start("mock", "--lectures", "1-2")
 
     shutil.copytree(course.folder("source", "hw01"), course.folder("source", "later"))
     shutil.copytree(course.folder("release", "hw01"), course.folder("release", "later"))
     opens = 'format = 1\ntimezone = "UTC"\nassignments.later.opens = 2020-01-01 00:00:00'
     (course.root / "course.toml").write_text(opens, encoding="utf-8")
-    hand_out()
+    assert "Requirement already satisfied" not in hand_out()
     assert (home / label / "homework/later/hw01.ipynb").is_file()
     assert [x.read_bytes() for x in path.parent.iterdir()] == [saved]
+
+
+def test_a_kit_asks_for_no_package_of_the_instructors(course, tmp_path):
+    write_kit(handout(course), tmp_path / "kit.zip")
+    files = unpacked((tmp_path / "kit.zip").read_bytes())
+    (metadata,) = (content.decode() for name, content in files if name.endswith("/METADATA"))
+    asked = set(re.findall(r"Requires-Dist: ([\w-]+)", metadata))
+    assert {"jupyterlab", "statsmodels"} <= asked
+    assert not asked & {"nbgrader", "nh3", "tomlkit"}
 
 
 def test_a_source_that_was_copied_into_the_release_is_refused(course, tmp_path):
