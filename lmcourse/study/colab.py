@@ -19,10 +19,11 @@ from nbformat import NotebookNode
 
 from lmcourse import materials
 from lmcourse.files import files_in, write_whole
+from lmcourse.study.checked import Checked
 
 _PACKAGE = Path(__file__).parents[1]
-_OUT_OF_DATE = """Your instructor has corrected this homework or its data since you got this copy.
-To get the latest version with your answers in it, run these lines in a new cell:
+_CORRECTED = "Your instructor has corrected this homework or its data since you got this copy."
+_TO_MEND = """To get a fresh copy with your answers in it, run these lines in a new cell:
     from lmcourse.study.colab import mend
     mend()"""
 _DOWNLOADED = """Your browser is downloading a new copy of {}. The one that is open has not changed.
@@ -85,17 +86,19 @@ def set_up(notebook: str, edition: str) -> None:
     _open.is_out_of_date = editions.get(notebook, edition) != edition
     _lay_out_files(_open.path.parent)
     if _open.is_out_of_date:
-        raise RuntimeError(_OUT_OF_DATE)  # so that Run all stops here
+        raise RuntimeError(f"{_CORRECTED}\n{_TO_MEND}")  # so that Run all stops here
     print("The course is ready.")
 
 
-def with_own_notebook(check: Callable[[Path, Mapping[str, Any]], object]) -> None:
+def with_own_notebook(check: Callable[[Path, Mapping[str, Any]], Checked | None]) -> None:
     """Ask the browser for the notebook as it is now, and check that."""
     if _open.is_out_of_date:  # its practice data would not fit the files that are here
         return mend()
     if notebook := _own_notebook():
         print(f"Checking {_open.path.name} as it is now.\n", flush=True)
-        check(Path(_open.path.name), notebook)
+        checked = check(Path(_open.path.name), notebook)
+        if checked and checked.needs_mending:
+            print(_TO_MEND)
 
 
 def mend() -> None:

@@ -21,7 +21,8 @@ def first_cell_id(code: str) -> str:
 
 
 def is_first_cell(cell: NotebookNode) -> bool:
-    return cell.id.startswith(_FIRST_CELL) and cell.id == first_cell_id(cell.source)
+    name: str = cell.id
+    return name.startswith(_FIRST_CELL) and name == first_cell_id(cell.source)
 
 
 def restore_links(cells: list[NotebookNode], release: NotebookNode) -> None:

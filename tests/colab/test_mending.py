@@ -1,4 +1,4 @@
-"""The data of a homework are corrected while a student is at work on it."""
+"""A homework is damaged, or its data are corrected, while a student is at work on it."""
 
 import dataclasses
 import functools
@@ -32,6 +32,17 @@ def site(tmp_path):
 
 def first_cell(notebook):
     return nbformat.from_dict({**notebook, "cells": notebook.cells[:1]})
+
+
+def test_a_damaged_homework_is_mended(kit, runtime):
+    whole, work = kit.read("homework/hw01/hw01"), kit.read("homework/hw01/hw01")
+    del work.cells[4]
+    check = "from lmcourse.study.notebook import check_notebook\ncheck_notebook()"
+    _, checked, _ = runtime.run(first_cell(work), check, MEND, opened=work)
+    assert "Damage:" in said(checked)
+    assert said(checked).endswith("mend()\n")
+    mended = nbformat.read(runtime.folder / "downloaded.ipynb", 4)
+    assert [x.source for x in mended.cells] == [x.source for x in whole.cells]
 
 
 def test_an_old_copy_is_stopped_and_its_answers_are_brought_across(course, kit, site, tmp_path):
