@@ -67,7 +67,7 @@ def test_each_homework_draws_the_same_data_and_its_solutions_give_the_same_value
     here, there = values(sys.executable), values(PYTHON)
     assert len(here) >= 9
     for homework, own in here.items():
-        assert len(flat(list(own.values()))) > 1000
+        assert sum(isinstance(x, float) for x in flat(list(own.values()))) > 20, homework
         for name, value in own.items():
             close = [
                 pytest.approx(x, rel=1e-7, abs=1e-9) if isinstance(x, float) else x
