@@ -12,31 +12,41 @@ from latex2mathml.converter import convert_to_element
 
 _LONGEST = 5000  # characters
 _MACRO = re.compile(r"\\(def|let|(re)?new(command|environment)|DeclareMathOperator)")
-_NEGATED = {"=": r"\neq ", "<": r"\nless ", ">": r"\ngtr "}
-_MATRIX = r"([pbBvV]matrix|cases)"
+_NEGATED = {"=": r"\neq ", "<": r"\nless ", ">": r"\ngtr ", r"\to": r"\nrightarrow "}
+_MATRIX = r"([pbB]?matrix|cases)"
 # TeX that the converter would get wrong, and TeX of the same meaning that it gets right.
 _REWRITES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\\(begin|end)\{(equation|displaymath)\*?\}|\\label\{[^{}]*\}|\\nonumber|\\notag": "",
     r"\\(begin|end)\{(aligned|align|eqnarray|split)\*?\}": r"\\\1{align*}",
     r"\\(begin|end)\{(gathered|gather|multline)\*?\}": r"\\\1{matrix}",
+    r"\\begin\{vmatrix\}": r"\\left|\\begin{matrix}",
+    r"\\end\{vmatrix\}": r"\\end{matrix}\\right|",
+    r"\\begin\{Vmatrix\}": r"\\left\\|\\begin{matrix}",
+    r"\\end\{Vmatrix\}": r"\\end{matrix}\\right\\|",
     rf"\\begin\{{{_MATRIX}\}}": r"{\g<0>",
     rf"\\end\{{{_MATRIX}\}}": r"\g<0>}",
     r"\\\\\[[\d.]+ ?[a-z]{2}\]": r"\\\\",
-    r"\\not\s*([=<>])": lambda found: _NEGATED[found[1]],
+    r"\\not\s*([=<>]|\\to\b)": lambda found: _NEGATED[found[1]],
     r"\\text\{([^{}]*(?<!\\)\$[^{}]*)\}": lambda found: _text_with_maths(found[1]),
     r"\\tag\b": r"\\qquad\\tag",
     r"\\colon\b": r"{:}\\;",
+    ":=": r"\\coloneqq ",
+    r"\\sqrt\s*(\d)": r"\\sqrt{\1}",
+    r"\\mathrm\{([a-zA-Z])\}": r"{\\mathrm \1}",
+    r"\\arg(?![a-zA-Z])": r"\\operatorname{arg}",
 }
 _FUNCTIONS = {"ln", "log", "exp", "sin", "cos", "tan"}
-_OPERATORS = {"~": "∼", "±": "±", ":": ":", ";": ";"}
+_OPERATORS = {"~": "∼", **{sign: sign for sign in "±:;⟹⟺"}}
 _STYLES = {
     "bold": "BOLD",
     "bold-italic": "BOLD ITALIC",
     "double-struck": "DOUBLE-STRUCK",
     "script": "SCRIPT",
 }
-_NARROW_ACCENTS = {"^": "ˆ", "~": "˜", "¯": "ˉ"}
-_WIDE_ACCENTS = {"^": "\u0302", "~": "\u0303", "¯": "\u0305", "―": "\u0305"}
+_NARROW_ACCENTS = {"^": "ˆ", "~": "˜", "¯": "ˉ", "―": "ˉ"}
+# A browser stretches only these. Any other would sit over the first letter alone.
+_WIDE_ACCENTS = {"^": "\u0302", "¯": "‾", "―": "‾"}
+_ESCAPED = re.compile(r"\\([%$&_#\xa0])")
 _ROWS = {"math", "mrow", "mstyle", "mtd", "msqrt", "menclose"}
 _SCRIPTS = {"msub", "msup", "msubsup", "munder", "munderover"}
 _OPENING, _CLOSING, _BARS, _SIGNS = set("([{⟨⌊⌈"), set(")]}⟩⌋⌉!′…⋯"), set("|‖"), set("+−±∓")
@@ -80,11 +90,18 @@ def _mend(element: Element) -> None:
     if element.tag == "mover" and len(element) == 2 and element[1].tag == "mo":
         element.set("accent", "true")
         base, accent = element
-        is_narrow = len("".join(base.itertext())) == 1
-        accents = _NARROW_ACCENTS if is_narrow else _WIDE_ACCENTS
-        if accent.text in accents:
-            accent.text = accents[accent.text]
-            accent.set("stretchy", "false" if is_narrow else "true")
+        if accent.text in _WIDE_ACCENTS and len("".join(base.itertext())) > 1:
+            accent.text, accent.attrib["stretchy"] = _WIDE_ACCENTS[accent.text], "true"
+        elif accent.text in _NARROW_ACCENTS:
+            accent.text, accent.attrib["stretchy"] = _NARROW_ACCENTS[accent.text], "false"
+    elif element.tag == "munder" and len(element) == 2 and element[1].text == "―":
+        element[1].text, element[1].attrib["stretchy"] = "_", "true"
+    elif element.get("linebreak") == "newline":  # or the two lines would run together
+        element.attrib = {"width": "2em"}
+    elif element.tag == "mtext" and "\\" in text:
+        element.text = _ESCAPED.sub(r"\1", re.sub(r"\\[,;]", "\xa0", text))
+    elif text == "∞":
+        element.tag = "mi"
     elif element.tag in ("msup", "msubsup") and "".join(element[-1].itertext())[:1] in set("′″"):
         _lower_prime(element)
     elif element.tag == "mi" and text in _OPERATORS:  # or it would have no space around it
@@ -128,9 +145,11 @@ def _space(row: Element) -> None:
             atom.attrib.update(
                 lspace="0.17em" if before else "0", rspace="0.17em" if after else "0"
             )
-        elif mark in {*_BARS, "/", "."} or (mark in _SIGNS and not follows_value):
-            atom.attrib.update(lspace="0", rspace="0")
-        elif mark and row.tag == "mrow" and len(atoms) == 1:  # as in 1{,}000
+        elif (
+            mark in {*_BARS, "/", "."}
+            or (mark in _SIGNS and not follows_value)
+            or (mark and row.tag == "mrow" and len(atoms) == 1)  # as in 1{,}000
+        ):
             atom.attrib.update(lspace="0", rspace="0")
         follows_value = not mark or mark in _CLOSING or mark in _BARS - open_bars
 

@@ -22,6 +22,12 @@ def shape(element):
         (r"X'X \label{gram}", "X ′ X"),
         (r"x_i'", "msub(x i) ′"),
         (r"x'^2", "msup(x ′ 2)"),
+        (r"\overline{xy} - \overline{x}", "mover(x y ‾) − mover(x ˉ)"),
+        (r"\widetilde{xy}", "mover(x y ˜)"),
+        (r"\sqrt 23", "msqrt(2) 3"),
+        (r"\arg\min", "arg min"),
+        (r"a \not\to b", "a ↛ b"),
+        (r"\text{5\%\&}", "mtext(5%&)"),
     ],
 )
 def test_structure(tex, expected):
@@ -38,3 +44,12 @@ def test_a_sign_is_spaced_only_between_two_values():
 def test_a_bar_keeps_its_size_beside_a_fraction():
     written = tostring(typeset(r"\lvert x \rvert \frac{a}{b}", True), encoding="unicode")
     assert written.count('stretchy="false"') == 2
+
+
+def test_the_bars_of_a_determinant_grow_with_it():
+    bars = typeset(r"\begin{vmatrix}a\\b\end{vmatrix}", True).iter("mo")
+    assert [(x.text, x.get("stretchy")) for x in bars] == [("|", "true")] * 2
+
+
+def test_two_lines_do_not_run_together():
+    assert typeset(r"a = b \\ c = d", True).find(".//mspace").attrib == {"width": "2em"}

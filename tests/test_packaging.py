@@ -42,17 +42,31 @@ def test_the_conda_environment_has_every_dependency_at_the_same_bound():
     assert set(project["dependencies"]) <= set(listed)
 
 
+def names(requirements):
+    return {line.partition(">=")[0] for line in requirements}
+
+
+def packages_imported_by(paths):
+    modules = set()
+    for node in (node for path in paths for node in ast.walk(ast.parse(path.read_bytes()))):
+        if isinstance(node, ast.Import):
+            modules |= {alias.name.partition(".")[0] for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            modules.add(node.module.partition(".")[0])
+    modules -= {"lmcourse", "google", *sys.stdlib_module_names}  # google.colab is Colab's own
+    providers = packages_distributions()
+    return {providers.get(x, [x])[0].lower().replace("_", "-") for x in modules}
+
+
 def test_every_package_that_is_imported_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    declared = {line.partition(">=")[0] for line in project["dependencies"]}
-    imported = set()
-    for path in ROOT.glob("lmcourse/**/*.py"):
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.Import):
-                imported |= {alias.name.partition(".")[0] for alias in node.names}
-            elif isinstance(node, ast.ImportFrom) and not node.level:
-                imported.add(node.module.partition(".")[0])
-    imported -= {"lmcourse", *sys.stdlib_module_names}
-    assert {"numpy", "zmq"} <= imported  # zmq is imported only inside a function
-    providers = packages_distributions()
-    assert not {x for x in imported if declared.isdisjoint(map(str.lower, providers.get(x, [])))}
+    always, extra = names(project["dependencies"]), names(project["optional-dependencies"]["book"])
+    book = {
+        *ROOT.glob("lmcourse/study/publish/**/*.py"),
+        *ROOT.glob("lmcourse/classroom/site/*.py"),
+    }
+    imported = packages_imported_by(set(ROOT.glob("lmcourse/**/*.py")) - book)
+    assert {"numpy", "pyzmq"} <= imported  # zmq is imported only inside a function
+    assert imported - always == set()
+    # Sphinx imports the first, and the book takes a font from the second.
+    assert packages_imported_by(book) - always == extra - {"myst-nb", "ziamath"}

@@ -20,11 +20,13 @@ expect.set_options(timeout=60_000)
 
 TEXT = r"""# 21 · Tides
 
-$\newcommand{\E}{\mathbb{E}}$ So $\E y$ costs $5 or $6. ![A map](my%20map.png) ![Dot](attachment:a.png)
+$\newcommand{\E}{\mathbb{E}}$ So $\E y$ costs $5 or $6.
+![A map](my%20map.png) ![Dot](attachment:a.png)
 
 #### Deep
 
-Get [the data](tides.csv), [the kit](kit.zip), [the keys](keys/lecture21.py) or [drills](drills.ipynb).
+Get [the data](tides.csv), [the kit](kit.zip), [the keys](keys/lecture21.py),
+[their notes](keys/notes.md) or [drills](drills.ipynb).
 
 **Quick check.** What is $2 + 2$?
 
@@ -73,6 +75,7 @@ def contents(tmp_path_factory):
         new_code_cell(WIDGET, outputs=[new_output("execute_result", LIVE, execution_count=1)]),
         new_code_cell("import ipywidgets\nprint('height', height)\nipywidgets.IntSlider()"),
         new_code_cell("1 / 0", metadata={"tags": ["raises-exception"]}),
+        new_code_cell("%reset -f"),
         new_raw_cell("For the printer."),
         new_code_cell(QUIZ),
         kernelspec={"name": "my-conda", "display_name": "Mine", "language": "python"},
@@ -88,6 +91,7 @@ def contents(tmp_path_factory):
         "homework/hw01/hw01.ipynb": notebook(homework, new_code_cell("raise SystemExit")),
         "drills.ipynb": notebook(new_code_cell("raise SystemExit")),
         "keys/lecture21.py": KEYS,
+        "keys/notes.md": "# The answers",
         "tides.csv": "height\n3\n4\n",
         "private.csv": "unused",
     }

@@ -102,6 +102,7 @@ def notebook_of(*cells):
         (r"\left( a", "extra left or missing right"),
         (r"\begin{alined} a \end{alined}", "the environment alined is unknown"),
         (r"\begin{pmatrix} a \end{bmatrix}", "missing end"),
+        (r"\text{so \beta}", "its text holds a command or braces"),
         (r"a &= b", "an & is outside any table"),
     ],
 )

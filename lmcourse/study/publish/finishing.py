@@ -15,13 +15,11 @@ from bs4 import BeautifulSoup, Tag
 from docutils.nodes import make_id
 from PIL import Image
 
-from lmcourse import materials
 from lmcourse.study.publish.folder import BookError
 from lmcourse.study.publish.formulas import Formulas
 
 _EMBEDDED = re.compile(r"data:(image/[\w+]+);base64,(.*)", re.DOTALL)
 _DELIMITED = re.compile(r"\s*\\[(\[](.*)\\[)\]]\s*", re.DOTALL)
-_NO_PAGE = ".ipynb"  # such as the drills, which need a kernel
 
 
 def html_name(page: str) -> str:
@@ -106,9 +104,8 @@ class Finisher:
         return target
 
     def _bring(self, name: str) -> bool:
-        """Copy a file that a page uses into the site, if it is the book's to publish."""
-        is_withheld = name.startswith(("../", "/", f"{materials.KEYS}/")) or name.endswith(_NO_PAGE)
-        if is_withheld or not (self.folder / name).is_file():
+        """Copy a file that a page uses into the site, if it is among the sources."""
+        if name.startswith(("../", "/")) or not (self.folder / name).is_file():
             return False
         if not (self.site / name).exists():
             (self.site / name).parent.mkdir(parents=True, exist_ok=True)

@@ -67,6 +67,8 @@ def _pieces(tex: str, is_block: bool) -> str:
     _check_source(tex)
     formula = maths.typeset(tex, is_block)
     _check_result(formula)
+    for braced in formula.findall(".//munder[mo='⏟']"):  # Chromium draws a long brace too short
+        braced.tag, braced[:], braced.attrib = "mrow", braced[:1], {"class": "underbrace"}
     row = formula[0] if len(formula) == 1 and formula[0].tag == "mrow" else formula
     clauses: list[list[Element]] = [[]]
     for element in row:
@@ -114,7 +116,9 @@ def _check_source(tex: str) -> None:
 def _check_result(formula: Element) -> None:
     for element in formula.iter():
         text = element.text or ""
-        if element.tag != "mtext" and re.match(r"\\.", text):
+        if element.tag == "mtext" and re.search(r"[{\\]", text):
+            raise ValueError("its text holds a command or braces")
+        if re.match(r"\\.", text):
             raise ValueError(f"the command {text} is unknown")
         if element.tag == "mi" and text == "&":
             raise ValueError("an & is outside any table")

@@ -21,15 +21,16 @@ _LONGEST_CELL = 1800  # seconds, with its frames
 _DRAWN_WITH = ["matplotlib", "numpy", "pandas", "pillow", "scipy"]
 _ENCRYPTED = {"transport_encryption": "auto"}  # or every kernel would print a warning
 _MAY_FAIL = "raises-exception"  # Jupyter's own tag
+_RECORDER = "get_ipython().book_recorder"  # `%reset` would delete a variable
 _NO_DATA = {materials.KEYS, "homework", "__pycache__"}
 
 
 def run(notebook: NotebookNode, folder: Path, page: str, site: Path, last_site: Path) -> None:
-    """Replace the outputs of the notebook at `page` below `folder`, and put its frames in `site`."""
+    """Run the notebook at `page` below `folder`, and put its widgets' frames in `site`."""
     places = ", ".join(map(repr, [str(site), str(last_site.resolve()), "../" * page.count("/")]))
     start = (
-        "from lmcourse.study.publish.live.recorder import Recorder as _book\n"
-        f"_book = _book({places}).start()"
+        "from lmcourse.study.publish.live.recorder import Recorder as _Recorder\n"
+        f"{_RECORDER} = _Recorder({places}).start()"
     )
     cells, inputs = [new_code_cell(start)], hashlib.sha256(_surroundings(folder))
     for i, cell in enumerate(notebook.cells):
@@ -37,7 +38,8 @@ def run(notebook: NotebookNode, folder: Path, page: str, site: Path, last_site: 
             inputs.update(cell.source.encode())
             near = notebook.cells[max(i - 1, 0) : i + 2]
             text = "\n".join(x.source for x in near if x.cell_type == "markdown")
-            cells += [new_code_cell(f"_book.before_cell({text!r}, {inputs.hexdigest()!r})"), cell]
+            before = f"{_RECORDER}.before_cell({text!r}, {inputs.hexdigest()!r})"
+            cells += [new_code_cell(before), cell]
             tags = cell.metadata.setdefault("tags", [])
             if "exercise" in tags or any(x.output_type == "error" for x in cell.outputs):
                 tags.append(_MAY_FAIL)

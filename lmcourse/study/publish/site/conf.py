@@ -1,19 +1,18 @@
-"""Sphinx's settings for the book. `book.json`, which the build writes, lists its pages."""
+"""Sphinx's settings for the book. `parts.json`, which the build writes, holds its side bar."""
 
 import json
+import re
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
 
-_BOOK = json.loads(Path(__file__).with_name("book.json").read_bytes())
-_NAMES = {page.rpartition(".")[0] for page in _BOOK["pages"]}
+_UNSEEN = (nodes.system_message, nodes.Invisible)
 
-project = html_title = _BOOK["title"]
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.githubpages"]
 include_patterns = ["**.ipynb", "reference.rst"]
-exclude_patterns = ["drills.ipynb"]
 smartquotes = False  # as in Jupyter
 
 nb_execution_mode = "off"
@@ -54,7 +53,7 @@ def _give_one_title(app: Sphinx, page: nodes.document) -> None:
         top = sections[0]
     else:
         name = app.env.docname.rpartition("/")[2]
-        title = project if name == "index" else name.replace("-", " ").replace("_", " ")
+        title = app.config.project if name == "index" else re.sub("[-_]", " ", name)
         top = nodes.section("", nodes.title(text=title[:1].upper() + title[1:]), ids=["top"])
         page.insert(0, top)
     place = page.index(top)
@@ -64,17 +63,10 @@ def _give_one_title(app: Sphinx, page: nodes.document) -> None:
     top.extend(after)
 
 
-_UNSEEN = (nodes.system_message, nodes.Invisible)
-
-
 def _add_side_bar(app: Sphinx, name: str, _: str, context: dict[str, Any], __: object) -> None:
-    parts = {
-        caption: [page.rpartition(".")[0] for page in pages]
-        for caption, pages in _BOOK["parts"].items()
-        if pages
-    }
+    parts = json.loads(Path(app.confdir, "parts.json").read_bytes())
     listed = ["index", *(page for pages in parts.values() for page in pages)]
     context["parts"] = parts
-    context["titles"] = {page: app.env.titles[page].astext() for page in _NAMES}
-    context["before"] = dict(zip(listed[1:], listed, strict=False)).get(name)
-    context["after"] = dict(zip(listed, listed[1:], strict=False)).get(name)
+    context["titles"] = {page: title.astext() for page, title in app.env.titles.items()}
+    context["before"] = {second: first for first, second in pairwise(listed)}.get(name)
+    context["after"] = dict(pairwise(listed)).get(name)
