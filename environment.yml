@@ -11,7 +11,7 @@ dependencies:
   - ipywidgets>=8.1
   - jinja2>=3.1
   - jupyterlab>=4.4
-  - latex2mathml>=3.77
+  - latex2mathml>=3.80
   - markupsafe>=2.0
   - matplotlib-base>=3.10
   - mistune>=3.0
