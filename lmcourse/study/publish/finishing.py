@@ -20,6 +20,8 @@ from lmcourse.study.publish.formulas import Formulas
 
 _EMBEDDED = re.compile(r"data:(image/[\w+]+);base64,(.*)", re.DOTALL)
 _DELIMITED = re.compile(r"\s*\\[(\[](.*)\\[)\]]\s*", re.DOTALL)
+# A formula's place. It takes in the punctuation after it, which would otherwise begin a line.
+_PLACE = re.compile(r"\0(\d+)\0(</\w+>)([.,;:?)]*)")
 
 
 def html_name(page: str) -> str:
@@ -54,7 +56,7 @@ class Finisher:
                 written.append(formulas.html(tex[1], is_block=place.name == "div"))
                 place.attrs = {"class": "math"}
                 place.string = f"\0{len(written) - 1}\0"  # parsing the MathML would be slow
-        text = re.sub(r"\0(\d+)\0", lambda found: written[int(found[1])], str(soup))
+        text = _PLACE.sub(lambda x: f"{written[int(x[1])]}{x[3]}{x[2]}", str(soup))
         path.write_text(text, encoding="utf-8")
         return "".join(written)
 
