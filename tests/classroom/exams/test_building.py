@@ -13,12 +13,12 @@ from typer.testing import CliRunner
 from lmcourse.classroom.exams import building
 from lmcourse.classroom.release.handout import handout
 from lmcourse.classroom.release.kit import write_kit
+from lmcourse.classroom.site.pages import lay_out
 from lmcourse.classroom.results.report import summarise
 from lmcourse.classroom.settings import read_settings
 from lmcourse.cli import app
 from lmcourse.exercises.drills import KINDS
 from lmcourse.files import files_in
-from lmcourse.study.publish import book
 
 GUIDE = Path(__file__).parents[3] / "docs" / "exams.md"
 BLUEPRINT = """
@@ -214,7 +214,7 @@ def test_nothing_under_exams_reaches_a_kit_or_a_site(quiz, tmp_path):
         wheel = kit.read(next(x for x in kit.namelist() if x.endswith(".whl")))
     with zipfile.ZipFile(io.BytesIO(wheel)) as package:
         given += [package.read(x) for x in package.namelist()]
-    book._gather(tmp_path / "site")  # all that Sphinx is given
+    lay_out(quiz, handout(quiz), tmp_path / "site")  # the pages' sources
     given += contents(tmp_path / "site").values()
     private = contents("exams")
     signs = [private["secret.txt"].strip(), b"No notes.", b"Find the residual at", b"quiz q01"]
