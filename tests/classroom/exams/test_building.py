@@ -13,9 +13,9 @@ from typer.testing import CliRunner
 from lmcourse.classroom.exams import building
 from lmcourse.classroom.release.handout import handout
 from lmcourse.classroom.release.kit import write_kit
-from lmcourse.classroom.site.pages import lay_out
 from lmcourse.classroom.results.report import summarise
 from lmcourse.classroom.settings import read_settings
+from lmcourse.classroom.site.pages import lay_out
 from lmcourse.cli import app
 from lmcourse.exercises.drills import KINDS
 from lmcourse.files import files_in

@@ -7,13 +7,11 @@ that a grid leaves out takes all its values. The grids hold every value that a l
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 Grid = dict[str, Sequence[Any]]
 
 
 def _span(low: float, high: float, step: float) -> list[float]:
-    return np.arange(low, high + step / 2, step).tolist()
+    return [low + count * step for count in range(round((high - low) / step) + 1)]
 
 
 def _presses(count: int) -> range:

@@ -6,6 +6,7 @@ import shutil
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
+from typing import Any
 
 import comm
 import ipywidgets
@@ -32,7 +33,8 @@ class Recorder:
 
     def start(self) -> "Recorder":
         comm.create_comm = lambda **_: comm.DummyComm()  # no page is listening for the frames
-        formats = get_ipython().display_formatter.ipython_display_formatter
+        shell: Any = get_ipython()
+        formats = shell.display_formatter.ipython_display_formatter
         formats.for_type(Explorer, lambda explorer: _show(self._explorer(explorer)))
         formats.for_type(Quiz, lambda quiz: _show(self._quiz(quiz)))
         return self
