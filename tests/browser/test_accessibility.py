@@ -26,7 +26,7 @@ PAGES = [
     "feedback/aking/quiz/quiz.html",
     "quiz-report.html",
     "quiz-similar.html",
-    "term.html",
+    "term-report.html",
     "statements/aking.html",
 ]
 

@@ -194,7 +194,7 @@ def test_on_a_laptop_the_items_show_and_the_keys_reach_the_model_answer(visit):
 def test_no_page_is_too_wide_and_what_is_wide_scrolls(visit, course, size):
     def check(view):
         for part, end in [("p", "x59"), ("table", "last")]:
-            wide = view.locator(f".cell {part}", has_text=end)
+            wide = view.locator(f".cell:has({part})", has_text=end)
             assert wide.first.evaluate("x => { x.scrollLeft = 1e6; return x.scrollLeft; }") > 100
         assert view.locator("html").evaluate("x => x.scrollWidth <= x.clientWidth")
 

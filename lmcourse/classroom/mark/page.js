@@ -22,7 +22,7 @@ const LAYOUT = `
     <span class="points"></span>
     <textarea name="comment" rows="2" aria-label="Comment"
       placeholder="Comment for the student"></textarea>
-    <div class="preview" aria-label="As the student will see it"></div>
+    <div class="preview" role="group" tabindex="0" aria-label="As the student will see it"></div>
     <button class="save">Save and next</button>
   </div>
   <div class="bar">
