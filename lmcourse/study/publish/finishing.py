@@ -48,6 +48,8 @@ class Finisher:
         for header in soup.select("article th"):
             if not header.get_text(strip=True):
                 header.name = "td"  # a screen reader would announce an empty heading
+        for summary in soup.select("summary[aria-label]"):
+            del summary["aria-label"]  # myst-nb's label hides the words that are shown
         formulas, written = Formulas(page), []
         for place in soup.select(".math"):
             for number in place.select(".eqno"):
