@@ -168,8 +168,9 @@ def test_both_menus_work_on_a_phone(page, visit):
 @pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 def test_every_quick_check_takes_an_answer(page, visit, path):
     visit(f"{path.stem}.html")
-    text = "".join(cell.source for cell in nbformat.read(path, 4).cells)
-    assert page.locator("form.quick-check + details").count() == text.count("**Quick check")
+    text = "\n".join(cell.source for cell in nbformat.read(path, 4).cells)
+    asked = re.findall(r"^\*\*Quick check", text, re.MULTILINE)  # the start page only names them
+    assert page.locator("form.quick-check + details").count() == len(asked)
 
 
 def test_a_hint_unfolds(page, visit):
