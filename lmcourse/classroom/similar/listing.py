@@ -7,13 +7,17 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode
 
 from lmcourse.classroom.course import Course, read_notebook
+from lmcourse.classroom.grade.editions import as_given
 from lmcourse.classroom.grade.logins import known_logins
+from lmcourse.classroom.grade.paper import instructors_files
+from lmcourse.classroom.grade.rulings import place_of
 from lmcourse.classroom.grade.subjects import Script
 from lmcourse.classroom.gradebook import open_gradebook
 from lmcourse.classroom.results.standings import Standing, require_graded, standings
 from lmcourse.classroom.similar.likeness import Answers, alike_pairs
 from lmcourse.classroom.similar.numbers import borrowed
 from lmcourse.classroom.similar.phrases import Reader
+from lmcourse.exercises import side_files
 from lmcourse.exercises.students import Student
 from lmcourse.grading.notebook.cells import grade_id, is_solution, is_task, is_test
 from lmcourse.grading.notebook.stripping import without_markers
@@ -57,7 +61,7 @@ def look_over(course: Course, assignment: str) -> Findings:
     everyone = standings(course, assignment, with_dropped=True)
     require_graded(assignment, everyone)
     work = {x.folder: x for x in everyone if x.marks}
-    questions = list(_questions(course, assignment, list(work)))
+    questions = list(_questions(course, assignment, work))
     authors, pairs = [SOLUTION, *work], dict[frozenset[str], Pair]()
 
     def add(first: str, second: str, reason: str, shown: list[_Question]) -> None:
@@ -71,7 +75,9 @@ def look_over(course: Course, assignment: str) -> Findings:
         login = f"{logins[folder].name!r:.60}"
         add(folder, owner, f"{folder} used the login {login}, and so {owner}'s data.", [])
     wrong, tests = _wrong_answers(course, assignment, questions, work)
-    for (folder, owner), places in borrowed(wrong, tests, logins).items():
+    with side_files.beside(instructors_files(course, assignment)):
+        numbers = borrowed(wrong, tests, logins)
+    for (folder, owner), places in numbers.items():
         reason = f"{folder} typed numbers that are right for {owner}'s data, and not for their own."
         add(folder, owner, reason, [x for x in questions if x.test in places])
     for (first, second), alike in alike_pairs([x.answers for x in questions]).items():
@@ -85,23 +91,27 @@ def look_over(course: Course, assignment: str) -> Findings:
     )
 
 
-def _questions(course: Course, assignment: str, folders: list[str]) -> Iterator[_Question]:
-    sources = course.notebooks("source", assignment)
-    for file, release in course.notebooks("release", assignment).items():
-        paths = {x: course.folder("autograded", assignment, x) / file for x in folders}
+def _questions(course: Course, assignment: str, work: dict[str, Standing]) -> Iterator[_Question]:
+    sources, releases = (course.notebooks(step, assignment) for step in ["source", "release"])
+    # Against today's release, the wording of an earlier edition would pass for the student's own.
+    given = {
+        n: as_given(course, assignment, releases, n) for n in {x.edition for x in work.values()}
+    }
+    for file, release in releases.items():
+        paths = {x: course.folder("autograded", assignment, x) / file for x in work}
         texts = {SOLUTION: {grade_id(x): _solution(x) for x in sources[file].cells}}
         texts |= {
-            x: _answers(read_notebook(path), release) if path.is_file() else {}
+            x: _answers(read_notebook(path), given[work[x].edition][file]) if path.is_file() else {}
             for x, path in paths.items()
         }
-        reader, stem = Reader(release), file.removesuffix(".ipynb")
+        reader = Reader(release)
         for at, cell in enumerate(release.cells):
             if is_solution(cell) or is_task(cell):
                 name, is_code = grade_id(cell), cell.cell_type == "code"
                 own = {x: answers.get(name, "") for x, answers in texts.items()}
-                test = next((f"{stem}/{grade_id(x)}" for x in release.cells[at:] if is_test(x)), "")
+                test = next((place_of(file, x) for x in release.cells[at:] if is_test(x)), "")
                 answers = Answers(is_code, [reader.phrases(x, is_code) for x in own.values()])
-                yield _Question(f"{stem}/{name}", test if is_code else "", answers, own)
+                yield _Question(place_of(file, cell), test if is_code else "", answers, own)
 
 
 def _solution(cell: NotebookNode) -> str:
@@ -150,8 +160,4 @@ def _wrong_answers(
                 before = wrong[question.test].get(folder, "")
                 wrong[question.test][folder] = f"{before}\n{question.texts[folder]}"
     sources = course.notebooks("source", assignment).items()
-    return wrong, {
-        f"{file.removesuffix('.ipynb')}/{grade_id(x)}": x.source
-        for file, y in sources
-        for x in y.cells
-    }
+    return wrong, {place_of(file, x): x.source for file, source in sources for x in source.cells}

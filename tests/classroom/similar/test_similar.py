@@ -190,3 +190,47 @@ def test_a_class_is_listed_side_by_side_and_no_mark_changes(course):
     assert "&lt;script&gt;" in page
     assert "<script" not in page
     assert standings(course, "hw02") == before
+
+
+def hand_in(course, student, answers):
+    work = fill_in(course.notebooks("release", "hw02")["hw02.ipynb"], answers)
+    set_login(work, student)
+    write(course.folder("submitted", "hw02", student) / "hw02.ipynb", nbformat.writes(work))
+
+
+def set_homework(course, *cells):
+    write(course.root / "source/hw02/hw02.ipynb", nbformat.writes(notebook(*cells)))
+    course.convert(GenerateAssignment, assignment_id="hw02")
+
+
+def test_a_borrowed_number_is_found_when_the_key_reads_a_side_file(course, warm):
+    write(course.root / "source/hw02/mean.txt", "100")
+    set_homework(
+        course,
+        cell('from lmcourse.exercises import Student\nthis_student = Student(login="", course=7)'),
+        answer("level", "level = 100 + 10 * this_student.normal(1)[0]"),
+        check("level", TEST.replace("100", 'float(np.loadtxt("mean.txt"))')),
+    )
+    for student in ["author", "typist"]:
+        hand_in(course, student, {"level_answer": f"level = {level('author')!r}"})
+    grade(course, "hw02")
+    assert [(x.first, x.second) for x in look_over(course, "hw02").pairs] == [("typist", "author")]
+
+
+def test_the_wording_of_an_earlier_edition_is_not_taken_for_an_answer(course, warm):
+    def edition(second_question):
+        set_homework(
+            course,
+            cell(MODEL, "why", "markdown", grade=True, solution=True, points=3),
+            cell(second_question, kind="markdown"),
+            cell("Yes.", "so", "markdown", grade=True, solution=True, points=1),
+        )
+
+    edition(ESSAY)
+    for student, text in [("ann", "It is wider."), ("ben", "No idea.")]:
+        hand_in(course, student, {"why": text})
+    grade(course, "hw02")
+    edition(OTHER)
+    grade(course, "hw02")
+    assert {x.edition for x in standings(course, "hw02") if x.marks} == {1}
+    assert not look_over(course, "hw02").pairs
