@@ -26,6 +26,7 @@ from lmcourse.files import is_disk_full
 from lmcourse.spelling import did_you_mean
 
 CONFIG = "nbgrader_config.py"
+STEPS = ["source", "release", "submitted", "autograded", "feedback"]
 _ADDRESS = "sqlite:///gradebook.db"
 
 
@@ -76,7 +77,7 @@ class Course:
         check_path(self.root)
 
     def folder(self, step: str, assignment: str, student: str = ".") -> Path:
-        """An assignment's folder at a step: source, release, submitted, autograded or feedback."""
+        """An assignment's folder at one of the `STEPS`."""
         return self.folder_under(getattr(self.layout, f"{step}_directory"), assignment, student)
 
     def folder_under(self, directory: str, assignment: str, student: str = ".") -> Path:

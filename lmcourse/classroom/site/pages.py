@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from lmcourse.classroom.course import Course, CourseError
+from lmcourse.classroom.course import STEPS, Course, CourseError
 from lmcourse.classroom.release.colab import colab_files
 from lmcourse.classroom.release.handout import Handout
 from lmcourse.classroom.release.kit import kit_bytes
@@ -28,8 +28,8 @@ class Site:
 def check_place(course: Course, folder: Path) -> None:
     """The folder is to be published whole, and what is in these goes out or is private."""
     folder = folder.resolve()
-    steps = ["source", "release", "submitted", "autograded", "feedback"]
-    taken = [getattr(course.layout, f"{step}_directory") for step in steps] + [FOLDER, "exams"]
+    taken = [getattr(course.layout, f"{step}_directory") for step in STEPS]
+    taken += [FOLDER, "exams", "superseded", "packets", "statements", "backups"]
     if course.root.is_relative_to(folder) or any(
         folder.is_relative_to(course.root / x) for x in taken
     ):
@@ -84,6 +84,7 @@ Begin with {link_to(handout.lectures[0])}. To run the code and to do the homewor
 def _downloads_page(colab: list[str]) -> str:
     names = (name for name in colab if name.endswith(".ipynb"))
     links = "\n".join(f"- [{as_text(Path(name).name)}]({quote(name)})" for name in names)
+    wheel = next(name for name in colab if name.endswith(".whl"))
     return f"""# Get the notebooks
 
 ## On your own computer
@@ -94,7 +95,8 @@ homework that is open. When more homework opens, download the kit again: your wo
 ## In Google Colab
 
 With nothing to install, download a notebook from this list. In Colab, choose **File ▸ Upload
-notebook**, and run its first cell.
+notebook**, and run its first cell. If that cell asks for a file, download
+[{as_text(Path(wheel).name)}]({quote(wheel)}) and choose it.
 
 {links}
 """

@@ -62,6 +62,8 @@ def test_the_site_states_the_course_and_holds_nothing_that_is_kept_back(own, tmp
         assert row in pages["schedule.md"]
     for rule in ["Tuesdays", "for 40%", "costs 12.5%", "1 slip day ", "more than 3 days late"]:
         assert rule in pages["syllabus.md"]
+    (wheel,) = (x for x in site.downloads if x.endswith(".whl"))
+    assert f"]({wheel})" in pages["downloads.md"]  # with no `site`, Colab asks for it
     assert "midterm scores 0 if it is late." in pages["syllabus.md"]
 
     events = icalendar.Calendar.from_ical(site.downloads["calendar.ics"]).events
@@ -72,7 +74,7 @@ def test_the_site_states_the_course_and_holds_nothing_that_is_kept_back(own, tmp
     assert len({x["uid"] for x in events}) == len(events) == 6
 
 
-@pytest.mark.parametrize("place", [".", "..", "source/site", "notebooks", "release"])
+@pytest.mark.parametrize("place", [".", "..", "source/site", "notebooks", "release", "packets"])
 def test_a_site_is_not_built_among_what_is_private(own, place):
     with pytest.raises(CourseError, match="a folder of its own"):
         check_place(own, own.root / place)
