@@ -1,4 +1,4 @@
-"""The one home of every fact that is neither in course.toml nor in a notebook."""
+"""The gradebook, which holds the roster, the receipts, the editions and the marks."""
 
 import contextlib
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The table of marks that were given elsewhere. It is made when the first are entered."""
+"""The table of marks that were given elsewhere."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -7,24 +7,18 @@ from lmcourse.classroom.gradebook.store import Gradebook
 
 Entry = dict[str, tuple[float, float]]  # by question: the mark, and what it was given out of
 
-_TABLE = """CREATE TABLE IF NOT EXISTS lmcourse_entered (
-    assignment TEXT, student TEXT, question TEXT, mark REAL NOT NULL, points REAL NOT NULL,
-    PRIMARY KEY (assignment, student, question))"""
-
 
 def read_entered(gradebook: Gradebook, assignment: str) -> dict[str, Entry]:
     """By student."""
     found = defaultdict[str, Entry](dict)
     query = "SELECT student, question, mark, points FROM lmcourse_entered WHERE assignment = ?"
-    if gradebook._has_table("lmcourse_entered"):
-        for student, question, mark, points in gradebook._run(query, [assignment]):
-            found[student][question] = mark, points
+    for student, question, mark, points in gradebook._run(query, [assignment]):
+        found[student][question] = mark, points
     return dict(found)
 
 
 def save_entered(gradebook: Gradebook, assignment: str, entries: Mapping[str, Entry]) -> None:
     """These take the place of all that was entered for the assignment."""
-    gradebook._run(_TABLE)
     gradebook._run("DELETE FROM lmcourse_entered WHERE assignment = ?", [assignment])
     for student, entry in entries.items():
         for question, (mark, points) in entry.items():

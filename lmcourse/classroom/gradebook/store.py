@@ -1,4 +1,4 @@
-"""All the gradebook's SQL: nbgrader's tables, and ours beside them in the same file.
+"""The gradebook's file: nbgrader's tables, ours beside them, and most of the SQL for both.
 
 It uses nbgrader's tables and not its objects, which take seconds to import, and add up the whole
 class's marks whenever one is loaded.
@@ -31,6 +31,9 @@ _SCHEMA = [
         assignment TEXT, student TEXT, facts TEXT NOT NULL, PRIMARY KEY (assignment, student))""",
     """CREATE TABLE lmcourse_grading (
         assignment TEXT, student TEXT, facts TEXT NOT NULL, PRIMARY KEY (assignment, student))""",
+    """CREATE TABLE lmcourse_entered (
+        assignment TEXT, student TEXT, question TEXT, mark REAL NOT NULL, points REAL NOT NULL,
+        PRIMARY KEY (assignment, student, question))""",
     """CREATE TABLE lmcourse_arrival (
         assignment TEXT, attempt TEXT, time TEXT NOT NULL, PRIMARY KEY (assignment, attempt))""",
     """CREATE TABLE lmcourse_made (
@@ -230,7 +233,7 @@ class Gradebook:
     # Assignments
 
     def made_from(self, assignment: str, what: str) -> str:
-        """The digest of what its "autotests", "feedback" or "export" were last made from."""
+        """What its "autotests", "feedback" and so on were last made from: a digest, or JSON."""
         query = "SELECT digest FROM lmcourse_made WHERE assignment = ? AND what = ?"
         return self._one(query, assignment, what) or ""
 
