@@ -178,6 +178,14 @@ def read_notebook(path: Path) -> NotebookNode:
     return notebook
 
 
+def read_text(path: Path) -> str:
+    """A file that the instructor writes, with or without the mark that Notepad begins it with."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise CourseError(f"{path.name} is not UTF-8 text. Save it again as UTF-8.") from error
+
+
 def check_path(root: Path) -> None:
     if glob.escape(str(root)) != str(root):
         raise CourseError(f"nbgrader cannot work in {root}. Use a path with no [, * or ? in it.")

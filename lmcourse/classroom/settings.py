@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from lmcourse.classroom.calendar import Calendar, InWeek, monday_of
-from lmcourse.classroom.course import Course, CourseError
+from lmcourse.classroom.course import Course, CourseError, read_text
 from lmcourse.classroom.gradebook import read_receipts, read_roster
 from lmcourse.classroom.gradebook.rows import owner
 from lmcourse.classroom.people import Roster
@@ -125,10 +125,8 @@ def read_settings(course: Course) -> Settings:
     if not path.exists():
         return Settings(format=1)
     try:
-        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        written = tomllib.loads(read_text(path))
         settings = Settings.model_validate(_with_dates(written))
-    except UnicodeDecodeError as error:
-        raise CourseError(f"{FILE} is not UTF-8 text. Save it again as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
         raise CourseError(
             f"Mend {FILE}: {error}. Text goes in straight quotes, a key is set only once, "

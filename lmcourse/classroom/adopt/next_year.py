@@ -13,7 +13,14 @@ import nbformat
 
 from lmcourse.classroom.adopt.course_file import course_file
 from lmcourse.classroom.calendar import WEEK, monday_of
-from lmcourse.classroom.course import CONFIG, Course, CourseError, check_path, read_notebook
+from lmcourse.classroom.course import (
+    CONFIG,
+    Course,
+    CourseError,
+    check_path,
+    read_notebook,
+    read_text,
+)
 from lmcourse.classroom.settings import FILE, Settings, read_settings
 from lmcourse.classroom.site.syllabus import OWN_TEXT
 from lmcourse.classroom.teaching.identity import Identity, new_seed, read_identity
@@ -90,7 +97,7 @@ def _config(old: Course) -> bytes:
 def _settings(old: Course, start: datetime.date | None) -> tuple[dict[str, Any], list[str]]:
     """Comments are not carried over, since one may name a student."""
     checked, path = read_settings(old), old.root / FILE
-    settings = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
+    settings = tomllib.loads(read_text(path)) if path.exists() else {}
     settings.pop("dropped", None)
     notes = [
         f"`{key}` was the old course's, and is left out. Give the new one its own."

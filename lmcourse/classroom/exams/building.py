@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lmcourse import materials
-from lmcourse.classroom.course import Course, CourseError
+from lmcourse.classroom.course import Course, CourseError, read_text
 from lmcourse.classroom.exams import marks
 from lmcourse.classroom.exams.blueprint import Bank, Blueprint, first_blueprint, read_blueprint
 from lmcourse.classroom.exams.canvas import canvas_zip
@@ -73,10 +73,10 @@ def build(
         raise CourseError(f"There is no {where}. To start one, add --lectures, as in 1-7.")
     secret = _secret(folder.parent)
     if path.exists():
-        text = _read(path)
+        text = read_text(path)
     else:
         title, rng = name[0].upper() + name[1:], stream(secret, name, "blueprint")
-        others = "\n".join(map(_read, folder.parent.glob("*/blueprint.toml")))
+        others = "\n".join(map(read_text, folder.parent.glob("*/blueprint.toml")))
         used = re.findall(r'(?m)^[^#\n]*kind = "(\w+)"', others)
         text = first_blueprint(title, lectures or [], versions or 2, minutes, bank, rng, used)
     blueprint = read_blueprint(text, bank, where)
@@ -162,16 +162,9 @@ def _secret(exams: Path) -> str:
                 "built exams out of exams/: they can still be used, but not built again."
             )
         write_whole(path, f"{secrets.token_hex(32)}\n".encode())
-    if not re.fullmatch(r"[0-9a-f]{64}", secret := _read(path).strip()):
+    if not re.fullmatch(r"[0-9a-f]{64}", secret := read_text(path).strip()):
         raise CourseError("exams/secret.txt is damaged. Restore it from a copy, or delete it.")
     return secret
-
-
-def _read(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise CourseError(f"{path.name} is not UTF-8 text. Save it again as UTF-8.") from error
 
 
 def _record(folder: Path) -> dict[str, Any]:

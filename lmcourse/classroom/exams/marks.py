@@ -7,7 +7,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 
-from lmcourse.classroom.course import Course, CourseError
+from lmcourse.classroom.course import Course, CourseError, read_text
 from lmcourse.classroom.gradebook import open_gradebook, read_roster
 from lmcourse.classroom.gradebook.entered import read_entered
 from lmcourse.classroom.settings import FILE, TOTAL, read_settings
@@ -21,7 +21,7 @@ def settings_with(course: Course, name: str, points: Points, before: Points) -> 
     if stated in (points, {TOTAL: sum(points.values())}):
         return None
     path, header = course.root / FILE, f"[assignments.{name}]"
-    text = path.read_text(encoding="utf-8-sig") if path.exists() else "format = 1\n"
+    text = read_text(path) if path.exists() else "format = 1\n"
     line = f"entered_points = {{ {', '.join(f'{x} = {y}' for x, y in points.items())} }}"
     with contextlib.suppress(tomllib.TOMLDecodeError):  # the section is written in another way
         wanted = tomllib.loads(text)

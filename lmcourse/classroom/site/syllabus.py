@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lmcourse.classroom.course import Course, CourseError
+from lmcourse.classroom.course import Course, read_text
 from lmcourse.classroom.settings import Category, Settings
 from lmcourse.classroom.teaching.links import as_text
 from lmcourse.terminal import count
@@ -13,10 +13,7 @@ OWN_TEXT = "syllabus.md"
 def syllabus(course: Course, settings: Settings, topics: list[str]) -> str:
     """No student is named: their extensions and excuses are not read."""
     path = course.root / OWN_TEXT
-    try:
-        own = path.read_text(encoding="utf-8-sig") if path.exists() else ""
-    except UnicodeDecodeError as error:
-        raise CourseError(f"{OWN_TEXT} is not UTF-8 text. Save it again as UTF-8.") from error
+    own = read_text(path) if path.exists() else ""
     sections = {
         "Lectures": "\n".join(f"- {topic}" for topic in topics),
         "Your grade": "\n\n".join(_grade(settings)),
