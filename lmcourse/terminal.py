@@ -34,6 +34,12 @@ def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
+def some(names: list[str], most: int) -> str:
+    """The first few names, and how many more there are."""
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest} more" if rest > 0 else "")
+
+
 def printable(text: str) -> str:
     """A student's name or file must not steer the terminal."""
     return "".join(x if x.isprintable() else " " for x in text)

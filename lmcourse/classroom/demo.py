@@ -1,9 +1,7 @@
 """A made-up class, whose work is derived from an assignment's own solutions and named mistakes."""
 
 import copy
-import io
 import itertools
-import zipfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,6 +13,7 @@ from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.lms.sheet import as_csv
 from lmcourse.classroom.mark.marking import Answer, Given
 from lmcourse.classroom.mark.packets import Packet, marks_file
+from lmcourse.classroom.release.kit import zipped
 from lmcourse.classroom.settings import FILE
 from lmcourse.exercises.keys import ChoiceKey, ValueKey
 from lmcourse.exercises.questions import questions_in
@@ -107,7 +106,7 @@ def made_up_class(course: Course, assignment: str) -> list[MadeUp]:
         return MadeUp(login, name, nbformat.writes(notebook).encode())
 
     (course.root / FILE).write_text(_SETTINGS.format(assignment=assignment), encoding="utf-8")
-    zipped = _zip({f"{assignment}/{name}": work("sent-a-zip", right, errs=True).content})
+    archive = zipped({f"{assignment}/{name}": work("sent-a-zip", right, errs=True).content})
     return [
         work("all-right", right),
         work("mistaken", right, errs=True),
@@ -115,7 +114,7 @@ def made_up_class(course: Course, assignment: str) -> list[MadeUp]:
         work("blank", {}),
         work(UNMARKED, right),
         replace(work("a-day-late", right), is_late=True),
-        MadeUp("sent-a-zip", f"{assignment}.zip", zipped),
+        MadeUp("sent-a-zip", f"{assignment}.zip", archive),
         MadeUp("sent-a-pdf", f"{assignment}.pdf", b"%PDF-1.4 made up"),
         MadeUp("sent-nothing"),
         MadeUp("excused"),
@@ -138,7 +137,7 @@ def canvas_files(folder: Path, assignment: str, students: list[MadeUp]) -> tuple
             files[f"{start}_{number}_7{number}_{student.file}"] = student.content
     gradebook, download = folder / "canvas-gradebook.csv", folder / "canvas-submissions.zip"
     gradebook.write_bytes(as_csv(rows, has_mark=False))
-    download.write_bytes(_zip(files))
+    download.write_bytes(zipped(files))
     return gradebook, download
 
 
@@ -160,14 +159,6 @@ def exam_marks(folder: Path, students: list[MadeUp]) -> Path:
     rows = [[x.login, str(20 - at % 4), str(30 - at % 10)] for at, x in enumerate(students)]
     (path := folder / "midterm.csv").write_bytes(as_csv([["login", "q1", "q2"], *rows]))
     return path
-
-
-def _zip(files: dict[str, bytes]) -> bytes:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return content.getvalue()
 
 
 def fill_in(blank: NotebookNode, answers: dict[str, str]) -> NotebookNode:

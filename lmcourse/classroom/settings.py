@@ -54,6 +54,11 @@ class Late(_Section):
     slip_days: Days = 0
     last_day: Days | None = None  # counted from the student's own due date
 
+    @property
+    def has_policy(self) -> bool:
+        """Whether lateness can cost anything."""
+        return bool(self.percent_per_day) or self.last_day is not None
+
 
 class Category(_Section):
     assignments: list[str] = Field(min_length=1)
@@ -176,8 +181,8 @@ def _dated(settings: Settings, name: str, key: str, terms: dict[str, Any]) -> ob
         )
     if settings.calendar.start:
         return settings.calendar.when(time)
-    has_policy = settings.late.percent_per_day or settings.late.last_day is not None
-    if key == "due" and (has_policy or terms.keys() & {"last_day", "extensions", "handed_in"}):
+    needs_date = settings.late.has_policy or terms.keys() & {"last_day", "extensions", "handed_in"}
+    if key == "due" and needs_date:
         cause = f"the lateness of {name} needs the first day of term, as in start = 2026-09-07."
         raise _mistake("calendar.start", cause)
     return time if key == "opens" else None
@@ -278,20 +283,16 @@ def _check(course: Course, roster: Roster, settings: Settings, assignment: str) 
         opens = _placed(opens, settings, f"{where}.opens")
         if due and opens >= due:
             raise _mistake(f"{where}.opens", "it must come before the due date.")
-    return Terms(
-        opens=opens,
-        due=due,
-        practice=terms.practice,
-        last_day=terms.last_day,
-        entered_points=terms.entered_points,
-        column=terms.column,
-        out_of=terms.out_of,
-        extensions=by_student("extensions", terms.extensions),
-        handed_in=by_student("handed_in", terms.handed_in),
-        excused=[student(name, f"{where}.excused") for name in terms.excused],
-        accept_drafts=[student(name, f"{where}.accept_drafts") for name in terms.accept_drafts],
-        groups=groups,
-    )
+    checked = {
+        "opens": opens,
+        "due": due,
+        "extensions": by_student("extensions", terms.extensions),
+        "handed_in": by_student("handed_in", terms.handed_in),
+        "excused": [student(name, f"{where}.excused") for name in terms.excused],
+        "accept_drafts": [student(name, f"{where}.accept_drafts") for name in terms.accept_drafts],
+        "groups": groups,
+    }
+    return terms.model_copy(update=checked)
 
 
 def _placed(time: datetime.datetime, settings: Settings, key: str) -> datetime.datetime:

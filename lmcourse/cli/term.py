@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lmcourse.cli.instructor import Assignment, as_step, in_course
-from lmcourse.terminal import count, printable, say, say_list, shown
+from lmcourse.terminal import count, printable, say, say_list, shown, some
 
 if TYPE_CHECKING:
     from lmcourse.classroom.course import Course
@@ -106,10 +106,14 @@ def run_term(course: Course, out: Path, below: float = _BELOW) -> bool:
         for name in grade.zeros:
             zeros[name].append(grade.person.id)
     for (name, why), students in sorted(waiting.items()):
-        who = "everyone" if len(students) == len(term.grades) else _some(students)
+        who = "everyone" if len(students) == len(term.grades) else some(students, _MOST_NAMED)
         say(printable(f"  {name}, for {who}: {why}"))
     for name, students in sorted(zeros.items()):
-        say(printable(f"{name} is missing and past due, so it counts as 0 for {_some(students)}."))
+        say(
+            printable(
+                f"{name} is missing and past due, so it counts as 0 for {some(students, _MOST_NAMED)}."
+            )
+        )
     say_list(grades.lowered(course, term), "Lower than when you last ran `term`")
     for note in term.notes:
         say(printable(note))
@@ -137,8 +141,3 @@ def run_similar(course: Course, assignment: str) -> None:
     say_list(found.passed_over, "Not compared, as their work is not graded or cannot be read")
     say(f"{shown(write_page(course, assignment, found))} has every pair side by side.")
     say("Likeness is no proof of copying, and no mark was changed.")
-
-
-def _some(names: list[str]) -> str:
-    rest = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")

@@ -1,8 +1,6 @@
 """The way on to `lmcourse enter`: an exam's points in course.toml, and a sheet for its marks."""
 
 import contextlib
-import csv
-import io
 import re
 import tomllib
 from collections.abc import Mapping
@@ -10,6 +8,7 @@ from collections.abc import Mapping
 from lmcourse.classroom.course import Course, CourseError, read_text
 from lmcourse.classroom.gradebook import open_gradebook, read_roster
 from lmcourse.classroom.gradebook.entered import read_entered
+from lmcourse.classroom.lms.sheet import as_csv
 from lmcourse.classroom.settings import FILE, TOTAL, read_settings
 
 Points = Mapping[str, float]
@@ -46,9 +45,8 @@ def blank_sheet(course: Course, points: Points) -> bytes | None:
     """A row for each student. `enter` refuses it if its headings' points are not course.toml's."""
     dropped = read_settings(course).dropped
     people = [x for x in read_roster(course).people.values() if x.id not in dropped]
-    writer = csv.writer(text := io.StringIO())
-    writer.writerow(["login", "name", *(f"{x} ({y})" for x, y in points.items())])
+    rows = [["login", "name", *(f"{x} ({y})" for x, y in points.items())]]
     for person in sorted(people, key=lambda x: x.id):
         # A spreadsheet would run a name that starts like a formula.
-        writer.writerow([person.id, person.name.lstrip("=+-@ \t"), *[""] * len(points)])
-    return text.getvalue().encode("utf-8-sig") if people else None
+        rows.append([person.id, person.name.lstrip("=+-@ \t"), *[""] * len(points)])
+    return as_csv(rows) if people else None
