@@ -1,4 +1,4 @@
-"""Listing, replacing and removing files, in the same way on every system."""
+"""Listing, replacing and removing files in the same way on every system, and digests."""
 
 import contextlib
 import errno

@@ -1,4 +1,4 @@
-"""Printing for the `lmcourse` command."""
+"""Printing for the `lmcourse` command, and the counts and lists in its messages."""
 
 import sys
 from pathlib import Path

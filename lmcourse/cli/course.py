@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from lmcourse.cli.context import as_step, in_course
 from lmcourse.cli.errors import reporting
-from lmcourse.cli.instructor import as_step, in_course
 from lmcourse.terminal import console, count, printable, say, say_list, shown
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from lmcourse.cli.context import in_course
 from lmcourse.cli.errors import reporting
-from lmcourse.cli.instructor import in_course
 from lmcourse.terminal import count, say, shown
 
 app = typer.Typer()

@@ -1,25 +1,18 @@
-"""An instructor's commands. Each ends by naming the next step, as `status` would."""
+"""An instructor's commands for one assignment, from the roster to the export."""
 
 from __future__ import annotations
 
-import contextlib
 import os
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from lmcourse.cli import printing
-from lmcourse.cli.errors import reporting
+from lmcourse.cli.context import Assignment, as_step, in_course
 from lmcourse.terminal import say, say_list
 
-if TYPE_CHECKING:
-    from lmcourse.classroom.course import Course
-
 app = typer.Typer()
-
-Assignment = Annotated[str, typer.Argument(help="The assignment's name, such as hw01.")]
 
 
 @app.command()
@@ -215,26 +208,3 @@ def gradescope(
     say(f"  Timeout: at least {minutes} minutes")
     say(f"  Memory: at least {bundle.memory_mb} MB")
     say_list([f"{x} ({y:g})" for x, y in bundle.manual.items()], "  Manual grading, with points")
-
-
-@contextlib.contextmanager
-def in_course() -> Iterator[Course]:
-    """The course in the current folder."""
-    from lmcourse.classroom.course import Course, CourseError
-    from lmcourse.classroom.opening import opened
-
-    with reporting(CourseError):
-        yield opened(Course(Path.cwd()), say)
-
-
-@contextlib.contextmanager
-def as_step(assignment: str | None = None, keeps_copy: bool = False) -> Iterator[Course]:
-    """One step of the term. `keeps_copy` backs up the gradebook afterwards, if it has changed."""
-    from lmcourse.classroom.gradebook.backups import back_up_if_changed
-    from lmcourse.classroom.results.status import next_step
-
-    with in_course() as course:
-        yield course
-        if keeps_copy:
-            back_up_if_changed(course)
-        say(f"Next: {next_step(course, assignment)}")

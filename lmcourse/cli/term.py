@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lmcourse.cli.instructor import Assignment, as_step, in_course
+from lmcourse.cli.context import Assignment, as_step, in_course
 from lmcourse.terminal import count, printable, say, say_list, shown, some
 
 if TYPE_CHECKING:
