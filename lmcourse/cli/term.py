@@ -109,11 +109,8 @@ def run_term(course: Course, out: Path, below: float = _BELOW) -> bool:
         who = "everyone" if len(students) == len(term.grades) else some(students, _MOST_NAMED)
         say(printable(f"  {name}, for {who}: {why}"))
     for name, students in sorted(zeros.items()):
-        say(
-            printable(
-                f"{name} is missing and past due, so it counts as 0 for {some(students, _MOST_NAMED)}."
-            )
-        )
+        who = some(students, _MOST_NAMED)
+        say(printable(f"{name} is missing and past due, so it counts as 0 for {who}."))
     say_list(grades.lowered(course, term), "Lower than when you last ran `term`")
     for note in term.notes:
         say(printable(note))
