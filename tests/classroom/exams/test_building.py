@@ -214,8 +214,8 @@ def test_nothing_under_exams_reaches_a_kit_or_a_site(quiz, tmp_path):
         wheel = kit.read(next(x for x in kit.namelist() if x.endswith(".whl")))
     with zipfile.ZipFile(io.BytesIO(wheel)) as package:
         given += [package.read(x) for x in package.namelist()]
-    lay_out(quiz, handout(quiz), tmp_path / "site")  # the pages' sources
-    given += contents(tmp_path / "site").values()
+    site = lay_out(quiz, handout(quiz), tmp_path / "site")  # all that Sphinx is given
+    given += [*contents(tmp_path / "site").values(), *site.downloads.values()]
     private = contents("exams")
     signs = [private["secret.txt"].strip(), b"No notes.", b"Find the residual at", b"quiz q01"]
     assert all(any(x in content for content in private.values()) for x in signs)
