@@ -11,6 +11,8 @@ c.Autograde.exporter_class = "lmcourse.classroom.plugin.Grader"
 c.ExportApp.plugin_class = "lmcourse.classroom.guards.Export"
 c.GenerateFeedback.exporter_class = "lmcourse.classroom.guards.Feedback"
 c.HTMLExporter.preprocessors = ["lmcourse.classroom.guards.Sanitise"]
+# With this, an assignment that nbgrader generates again is first remembered as it went out.
+c.GenerateAssignment.exporter_class = "lmcourse.classroom.guards.Release"
 
 # Seconds that one cell may run. Time spent waiting for a busy processor does not count.
 c.Execute.timeout = 30

@@ -7,12 +7,13 @@ courses that are older than they are. Each Jupyter server loads this, so it impo
 import contextlib
 import csv
 import datetime
+import fnmatch
 import os
 import re
 from pathlib import Path
 from typing import Any
 
-from nbconvert.exporters import HTMLExporter
+from nbconvert.exporters import HTMLExporter, NotebookExporter
 from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
 from nbgrader.converters import NbGraderException
@@ -40,6 +41,20 @@ def course_of(step: Any) -> Course:
     config.CourseDirectory = config.CourseDirectory.copy()
     config.CourseDirectory.update(step.coursedir.trait_values(config=True))
     return opened(Course(Path(step.coursedir.root), config), step.log.warning)
+
+
+class Release(NotebookExporter):
+    """`nbgrader generate_assignment` makes this before it removes what students may have had."""
+
+    def __init__(self, **settings: Any) -> None:
+        converter = settings["parent"]
+        if our_course(Path(converter.coursedir.root)):
+            from lmcourse.classroom.grade.editions import remember_if_released
+
+            course = course_of(converter)
+            for name in fnmatch.filter(course.assignments(), converter.coursedir.assignment_id):
+                remember_if_released(course, name)
+        super().__init__(**settings)  # type: ignore[no-untyped-call]
 
 
 class Feedback(HTMLExporter):

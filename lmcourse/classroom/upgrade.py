@@ -38,6 +38,8 @@ _GUARDS = """
 c.ExportApp.plugin_class = "lmcourse.classroom.guards.Export"
 c.GenerateFeedback.exporter_class = "lmcourse.classroom.guards.Feedback"
 c.HTMLExporter.preprocessors = ["lmcourse.classroom.guards.Sanitise"]
+# With this, an assignment that nbgrader generates again is first remembered as it went out.
+c.GenerateAssignment.exporter_class = "lmcourse.classroom.guards.Release"
 """
 
 

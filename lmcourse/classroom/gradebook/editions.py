@@ -1,4 +1,4 @@
-"""The tables of the editions that were released. They are made when the first is saved."""
+"""The tables of the editions that were released."""
 
 import json
 import zlib
@@ -10,12 +10,6 @@ from nbformat import NotebookNode, from_dict
 
 from lmcourse.classroom.gradebook.store import Gradebook
 from lmcourse.files import digest
-
-_TABLES = [
-    """CREATE TABLE IF NOT EXISTS lmcourse_edition (
-        assignment TEXT, number INTEGER, facts BLOB NOT NULL, PRIMARY KEY (assignment, number))""",
-    "CREATE TABLE IF NOT EXISTS lmcourse_file (digest TEXT PRIMARY KEY, content BLOB NOT NULL)",
-]
 
 
 @dataclass(frozen=True)
@@ -30,8 +24,6 @@ class Edition:
 
 
 def read_editions(gradebook: Gradebook, assignment: str) -> list[Edition]:
-    if not gradebook._has_table("lmcourse_edition"):
-        return []
     query = "SELECT facts FROM lmcourse_edition WHERE assignment = ? ORDER BY number"
     rows = gradebook._run(query, [assignment])
     found = [Edition(**json.loads(zlib.decompress(facts))) for (facts,) in rows]
@@ -47,8 +39,6 @@ def save_edition(
     gradebook: Gradebook, assignment: str, edition: Edition, files: Mapping[str, bytes]
 ) -> None:
     """A file that several editions share is kept once."""
-    for table in _TABLES:
-        gradebook._run(table)
     facts = zlib.compress(json.dumps(asdict(edition)).encode())
     gradebook._put("lmcourse_edition", assignment=assignment, number=edition.number, facts=facts)
     for content in files.values():

@@ -10,6 +10,7 @@ import datetime
 import json
 import sqlite3
 import uuid
+import zlib
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,10 @@ _SCHEMA = [
     """CREATE TABLE lmcourse_mark (grade_id TEXT PRIMARY KEY,
         subject TEXT, given_for TEXT, is_doubted BOOLEAN NOT NULL, shown TEXT)""",
     "CREATE TABLE lmcourse_note (grade_id TEXT PRIMARY KEY, facts TEXT NOT NULL)",
+    # `facts` is the JSON of an Edition. It and `content` are compressed.
+    """CREATE TABLE lmcourse_edition (
+        assignment TEXT, number INTEGER, facts BLOB NOT NULL, PRIMARY KEY (assignment, number))""",
+    "CREATE TABLE lmcourse_file (digest TEXT PRIMARY KEY, content BLOB NOT NULL)",
     # This binds a mark that is saved in formgrader. Adding extra credit to one does not renew it.
     """CREATE TRIGGER IF NOT EXISTS lmcourse_bind
         AFTER UPDATE OF manual_score, extra_credit, needs_manual_grade ON grade
@@ -52,6 +57,7 @@ _SCHEMA = [
         END""",
 ]
 _OF_FACTS = ["lmcourse_person", "lmcourse_receipt", "lmcourse_grading", "lmcourse_note"]
+_COMPRESSED = "SELECT facts FROM lmcourse_edition UNION ALL SELECT content FROM lmcourse_file"
 _TABLES = ["lmcourse_mark", "assignment", "student", "submitted_assignment", "grade", "comment"]
 _CELLS = """
     SELECT cell.id, notebook.id, notebook.name, cell.name, cell.type,
@@ -116,13 +122,15 @@ def is_damaged(path: Path) -> bool:
                 for table in _OF_FACTS:  # SQLite keeps no checksum of a text
                     for (facts,) in run(f"SELECT facts FROM {table}"):
                         json.loads(facts)
+                for (packed,) in run(_COMPRESSED):
+                    zlib.decompress(packed)
     except sqlite3.DatabaseError as error:
         return error_code(error) in {
             sqlite3.SQLITE_NOTADB,
             sqlite3.SQLITE_CORRUPT,
             sqlite3.SQLITE_ERROR,
         }
-    except ValueError:
+    except (ValueError, TypeError, zlib.error):
         return True
     return False
 

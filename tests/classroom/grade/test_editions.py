@@ -13,6 +13,7 @@ from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.demo import fill_in
 from lmcourse.classroom.grade.autograde import grade
 from lmcourse.classroom.grade.submission import grade_submission
+from lmcourse.classroom.gradebook import open_gradebook
 from lmcourse.classroom.gradescope import results as gradescope_results
 from lmcourse.classroom.gradescope import run as gradescope_run
 from lmcourse.classroom.gradescope.bundle import write_autograder
@@ -325,6 +326,23 @@ def test_corrections_that_stock_nbgrader_releases(course):
     hand_in(course, "cy", handed_out(course), "mean = 25", pick="a")
     assert scores(course) == {"ann": 4, "bo": 0, "cy": 4}
     assert marked_on(course)["ann"] == "edition 1"
+
+
+@pytest.mark.slow
+def test_an_edition_that_only_stock_nbgrader_ever_touched_is_remembered(course):
+    for hires in [FIXED, FIXED.replace("40", "80"), FIXED.replace("40", "20")]:
+        write(course.root / "source/hw01/bikes.csv", hires)
+        course.convert(GenerateAssignment, assignment_id="hw01")
+    for student, mean in {"ann": 25, "bo": 35, "cy": 20, "wrong": 7}.items():
+        hand_in(course, student, handed_out(course), f"mean = {mean}")
+    assert scores(course) == {"ann": 4, "bo": 4, "cy": 4, "wrong": 2}
+
+
+def test_a_damaged_edition_is_named_as_damage_to_the_gradebook(course):
+    hand_in(course, "ann", handed_out(course))
+    with open_gradebook(course, writing=True) as gradebook:
+        gradebook._run("UPDATE lmcourse_edition SET facts = substr(facts, 1, 50)")
+    assert "gradebook.db is damaged" in command(course, "grade", "hw01", status=1)
 
 
 @pytest.mark.slow
