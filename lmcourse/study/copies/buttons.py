@@ -17,7 +17,7 @@ _STYLE = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 class Buttons(Scripted):
     """`choices` are notebooks, each with its line in the menu. A single one needs no menu."""
 
-    choices = traitlets.List[list[str]]().tag(sync=True)
+    choices: "traitlets.List[list[str]]" = traitlets.List().tag(sync=True)
     label = traitlets.Unicode().tag(sync=True)
     reply = traitlets.Dict().tag(sync=True)
 
