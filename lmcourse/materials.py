@@ -55,12 +55,13 @@ def title_of(notebook: Any, path: Path) -> str:
 
 
 def goes_with(text: str) -> list[int]:
-    """The lectures that a homework's first cell says it "goes with".
+    """The lectures that a homework's first cell says it "goes with", or else the first it names.
 
     >>> goes_with("It goes with lectures 2 to 4."), goes_with("It goes with lectures 3, 5 and 17.")
     ([2, 3, 4], [3, 5, 17])
     """
-    listed = re.search(r"goes with lectures? (\d\d?(?:(?:,|,? and| to) \d\d?)*)", text)
+    numbers = r"[Ll]ectures? (\d\d?(?:(?:,|,? and| to) \d\d?)*)\b"
+    listed = re.search(f"goes with {numbers}", text) or re.search(numbers, text)
     spans = re.findall(r"(\d+)(?: to (\d+))?", listed[1] if listed else "")
     return [x for first, last in spans for x in range(int(first), int(last or first) + 1)]
 

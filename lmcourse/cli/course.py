@@ -140,8 +140,9 @@ def book(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 def _build_site(folder: Path) -> Path:
     from lmcourse.classroom.release.handout import handout
     from lmcourse.classroom.site.pages import check_place, lay_out
-    from lmcourse.study.publish.book import Contents, build
+    from lmcourse.study.publish.book import Contents, build, check_packages
 
+    check_packages()
     with in_course() as course, tempfile.TemporaryDirectory() as scratch:
         check_place(course, folder)
         given = handout(course)

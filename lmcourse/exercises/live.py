@@ -20,7 +20,7 @@ from lmcourse.exercises.work import Namespace
 _VALIDATED = (  # in short lines, as `nbgrader validate` cuts long ones off
     "This is only a notice, and costs you no marks: this answer passes its visible check.\n"
     "Validate runs no hidden check, so it cannot tell whether any answer is right.\n"
-    "`lmcourse check --practice` can tell you more."
+    "The check in this notebook's last cell can tell you more."
 )
 
 _cells_run: list[tuple[str, BaseException | None]] = []

@@ -3,6 +3,7 @@
 import contextlib
 import runpy
 import sys
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -97,6 +98,11 @@ def keys_folder(beside: Path = Path()) -> Path:
 
 
 def read_keys(path: Path) -> dict[str, Any]:
-    """Run a file of keys among the lectures, so that it finds their data files by name."""
-    with contextlib.chdir(path.parents[1]):
-        return runpy.run_path(str(path))
+    """Run a file of keys among the lectures, so that it finds their data and modules by name."""
+    folder = str(path.parents[1])
+    sys.path.append(folder)
+    try:
+        with contextlib.chdir(folder):
+            return runpy.run_path(str(path))
+    finally:
+        sys.path.remove(folder)

@@ -144,7 +144,7 @@ def _check_homework(
         answers = [rehearsal.amended(x, rehearsed.get(x.name)) for x in answers]
         note = rehearsal.NOTE if rehearsed else f"This homework has no practice data. {note}"
     elif any(x[0].has_values for x in samples.values()):
-        note += " Add `--practice` to try your methods on practice data, with full messages."
+        note += " For full messages on practice data, add `practice=True`, or `--practice`."
     return Checked(
         name=copy.handout.path.stem if copy else path.stem,
         answers=answers,

@@ -10,12 +10,11 @@ from pathlib import Path, PurePosixPath
 
 from nbformat import NotebookNode
 
-from lmcourse.exercises.students import VARIABLE
 from lmcourse.files import digest, files_in
 from lmcourse.grading.notebook.cells import grade_id, is_solution, is_task, is_test, lines, role
 from lmcourse.grading.notebook.sections import heading
 
-LOGIN_LINE = re.compile(rf"^[ \t]*{VARIABLE}\s*=.*", re.MULTILINE)
+LOGIN_LINE = re.compile(r"^[ \t]*this_student\s*=.*", re.MULTILINE)  # its module loads numpy
 # Any other file may hold a written answer: a PDF, a photograph, a Word file, the LMS's text box.
 _NO_DOCUMENT = [".*", "__*", "timestamp.txt", "*.ipynb*", "*.py", "*.pyc", "*.[ct]sv", "*.json"]
 _NO_DOCUMENT += ["*.np[yz]", "*.pkl", "*.parquet"]

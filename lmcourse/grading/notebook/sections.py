@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from nbformat import NotebookNode
 
+from lmcourse import materials
 from lmcourse.grading.notebook.cells import (
     grade_id,
     is_solution,
@@ -19,7 +20,6 @@ _FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 _POINTS = re.compile(r"\s*\([\d.]+ (points?|marks?)\)")
 _PART = re.compile(r"^\*\*(\(\w{1,4}\))", re.MULTILINE)
 _LECTURE_TAG = re.compile(r"lecture-(\d+)")
-_LECTURES = re.compile(r"\blectures? (\d+(?:(?:,| and|, and) \d+)*)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,7 @@ def heading(cell: NotebookNode) -> str:
 
 def questions(notebook: NotebookNode) -> list[MarkedCell]:
     """Each question, with the lectures that it is tagged with or else that the first cell names."""
-    named = _LECTURES.search(notebook.cells[0].source) if notebook.cells else None
-    general = tuple(map(int, re.findall(r"\d+", named[1]))) if named else ()
+    general = tuple(materials.goes_with(notebook.cells[0].source)) if notebook.cells else ()
     found: list[MarkedCell] = []
     title, part, lectures = "", "", general
     for cell in notebook.cells:
