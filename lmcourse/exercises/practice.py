@@ -3,7 +3,6 @@
 import contextlib
 import runpy
 import sys
-import sys
 from pathlib import Path
 from typing import Any
 
