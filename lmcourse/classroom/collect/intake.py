@@ -21,7 +21,7 @@ from lmcourse.classroom.groups import authors, former_members
 from lmcourse.classroom.joining import join_work
 from lmcourse.classroom.lms import canvas, moodle
 from lmcourse.classroom.lms.sheet import as_csv, own_text
-from lmcourse.classroom.lms.worksheet import Row, changes, updated
+from lmcourse.classroom.lms.worksheet import Row, changes, extensions, updated
 from lmcourse.classroom.people import Person, Roster, key, student_id
 from lmcourse.classroom.roster import enter_names
 from lmcourse.classroom.settings import read_settings
@@ -175,6 +175,8 @@ class Intake:
                 now = gradebook.receipts(assignment)
                 after = updated(now, worksheet, is_collecting=True, force=self._force)
                 gradebook.save_receipts(assignment, after)
+                if worksheet:
+                    gradebook.save_extensions(assignment, extensions(worksheet))
                 enter_names(course, gradebook)
         for student, receipt in after.items():
             for note in changes(now[student], receipt):

@@ -18,7 +18,7 @@ from lmcourse.classroom.exams.drawing import draw, sample, stream
 from lmcourse.classroom.exams.moodle import moodle_xml
 from lmcourse.classroom.exams.paper import paper_and_key, version_name
 from lmcourse.classroom.exams.reference import formula_sheet
-from lmcourse.classroom.results.exam_questions import RECORD
+from lmcourse.classroom.results.asked import RECORD
 from lmcourse.classroom.settings import FILE
 from lmcourse.classroom.teaching.lectures import lectures_folder
 from lmcourse.exercises.drills import KINDS, Kind

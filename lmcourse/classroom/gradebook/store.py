@@ -248,6 +248,13 @@ class Gradebook:
     def save_made_from(self, assignment: str, what: str, digest: str) -> None:
         self._put("lmcourse_made", assignment=assignment, what=what, digest=digest)
 
+    def extensions(self, assignment: str) -> dict[str, str]:
+        """Moodle's, by participant. Those who have handed in nothing have no receipt for theirs."""
+        return dict(json.loads(self.made_from(assignment, "extensions") or "{}"))
+
+    def save_extensions(self, assignment: str, extensions: Mapping[str, str]) -> None:
+        self.save_made_from(assignment, "extensions", json.dumps(extensions))
+
     def due(self, assignment: str) -> datetime.datetime | None:
         """nbgrader's own due date, in UTC."""
         return _time(self._one("SELECT duedate FROM assignment WHERE name = ?", assignment))

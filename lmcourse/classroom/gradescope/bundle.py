@@ -71,7 +71,7 @@ def write_autograder(course: Course, assignment: str, path: Path, minutes: int =
         "requirements.txt": _requirements(paper, reference),
         "failed.json": json.dumps(results.failed("It did not start.")),
     }
-    wheel, library = library_wheel({})
+    wheel, library = library_wheel()
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         for name, content in [*((x, y.encode()) for x, y in texts.items()), (wheel, library)]:
             entry = zipfile.ZipInfo(name)

@@ -76,6 +76,16 @@ def updated(
     return found
 
 
+def extensions(rows: Sequence[Row]) -> dict[str, str]:
+    """Each participant's extension, by their key. One for a member of a group is for all."""
+    return {
+        row.key: until
+        for own in _by_key(rows).values()
+        if (until := max(x.extension for x in own))
+        for row in own
+    }
+
+
 def _as_shown(receipt: Receipt, own: Sequence[Row], force: bool) -> Receipt:
     """With the state and the members that its own rows show, unless those were replaced before."""
     members = {x.key: moodle.reply(x.name, x.key) for x in own if x.group}

@@ -58,9 +58,9 @@ def save(kit: bytes, path: Path, sign: str) -> None:
     write_whole(path, kit)
 
 
-def library_wheel(added: Mapping[str, bytes]) -> tuple[str, bytes]:
+def library_wheel() -> tuple[str, bytes]:
     """The name and content of a wheel of the library, which installs all that a grader needs."""
-    return wheel_name(), wheel({**package(), **added}, _requirements().values())
+    return wheel_name(), wheel(package(), _requirements().values())
 
 
 def package() -> dict[str, bytes]:

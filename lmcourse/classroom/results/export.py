@@ -29,6 +29,8 @@ def export(
         with open_gradebook(course, writing=True) as gradebook:
             receipts, rows_now = gradebook.receipts(assignment), worksheet.read_rows(sheet)
             gradebook.save_receipts(assignment, worksheet.updated(receipts, rows_now, False))
+            granted = gradebook.extensions(assignment) | worksheet.extensions(rows_now)
+            gradebook.save_extensions(assignment, granted)
         result.notes += [
             f"{student}: an earlier worksheet's extension to {until} still counts, though this "
             "one does not have it. To drop it, collect again with this worksheet."

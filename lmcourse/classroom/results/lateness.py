@@ -73,17 +73,13 @@ def lateness(
 
     granted = terms.due + (submission.extension or datetime.timedelta())  # in nbgrader
     due = max([granted, *(terms.extensions[x] for x in names if x in terms.extensions)])
-    if receipt and receipt.extension:
-        try:
-            until = datetime.datetime.fromisoformat(receipt.extension)
-            due = max(due, until.replace(tzinfo=settings.zone))
-        except ValueError:
-            if due == terms.due:
-                remedy = (
-                    f"Moodle granted an extension until {receipt.extension!r:.60}, which cannot be "
-                    f"read. Put it in {FILE}, under [assignments.{assignment}.extensions]."
-                )
-                return Lateness(None, None, due, is_flagged, remedy)
+    extension = receipt.extension if receipt else ""
+    try:
+        due = with_extension(due, extension, settings)
+    except ValueError:
+        if due == terms.due:
+            remedy = unreadable_extension(extension, assignment)
+            return Lateness(None, None, due, is_flagged, remedy)
     if receipt and course.shelved(assignment, submission.student) > receipt.shelved:
         remedy = (
             "This work is newer than the gradebook, which may have come from a backup. "
@@ -109,6 +105,20 @@ def lateness(
         return Lateness(None, None, due, is_flagged, remedy)
     remedy = f'{cause} Look it up, and in {FILE} put "LOGIN" = YYYY-MM-DD HH:MM:00 under {table}.'
     return Lateness(days, time, due, is_flagged, remedy, last_day)
+
+
+def with_extension(due: datetime.datetime, extension: str, settings: Settings) -> datetime.datetime:
+    """The due date after Moodle's extension, if any. One that cannot be read is a ValueError."""
+    if not extension:
+        return due
+    return max(due, datetime.datetime.fromisoformat(extension).replace(tzinfo=settings.zone))
+
+
+def unreadable_extension(extension: str, assignment: str) -> str:
+    return (
+        f"Moodle granted an extension until {extension!r:.60}, which cannot be read. "
+        f"Put it in {FILE}, under [assignments.{assignment}.extensions]."
+    )
 
 
 def _reported_time(

@@ -12,7 +12,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from lmcourse.classroom.course import Course, read_notebook
-from lmcourse.classroom.results.exam_questions import exam_questions
+from lmcourse.classroom.results.asked import questions_of
 from lmcourse.classroom.results.markers import Comparison, ItemUse, compare, item_uses
 from lmcourse.classroom.results.pages import template
 from lmcourse.classroom.results.standings import Standing, require_graded, standings
@@ -122,17 +122,17 @@ def summarise(course: Course, assignment: str) -> Report:
     everyone = standings(course, assignment)
     counted = [x for x in everyone if x.marks and x.status != "excused"]
     require_graded(assignment, counted or [x for x in everyone if not x.marks])
-    results: dict[str, QuestionSummary] = {}
     mistakes: list[Mistake] = []
     terms = read_settings(course).terms(assignment)
     is_entered = bool(terms.entered)
-    for question in exam_questions(course, assignment, terms.entered_points):
-        place = f"{assignment}/{question.name}"
-        results[place] = _result(question, place, counted)
+    results = {
+        place: _result(question, place, counted)
+        for place, question in questions_of(course, assignment, terms.entered_points).items()
+        if is_entered or counted[0].points.get(place)
+    }
     for name, source in ({} if is_entered else course.notebooks("source", assignment)).items():
         stem = name.removesuffix(".ipynb")
-        asked = {x.name: x for x in questions(source) if counted[0].points.get(f"{stem}/{x.name}")}
-        results |= {f"{stem}/{x}": _result(asked[x], f"{stem}/{x}", counted) for x in asked}
+        asked = {x.name: x for x in questions(source) if f"{stem}/{x.name}" in results}
         paths = {
             x.student: course.folder("autograded", assignment, x.folder) / name for x in counted
         }

@@ -17,7 +17,13 @@ from lmcourse.classroom.gradebook.rows import Grading, Mark, Receipt, Submission
 from lmcourse.classroom.gradebook.store import NO_RESPONSE
 from lmcourse.classroom.groups import authors, former_members
 from lmcourse.classroom.people import Person
-from lmcourse.classroom.results.lateness import Lateness, days_late, lateness
+from lmcourse.classroom.results.lateness import (
+    Lateness,
+    days_late,
+    lateness,
+    unreadable_extension,
+    with_extension,
+)
 from lmcourse.classroom.results.slip_days import with_slip_days
 from lmcourse.classroom.settings import FILE, Settings, read_settings
 from lmcourse.files import digest, files_in
@@ -97,6 +103,8 @@ def standings(course: Course, assignment: str, with_dropped: bool = False) -> li
     present = [x for x in found if x.person.id not in settings.dropped]
     doubt = _doubt_about_missing(course, assignment, terms.entered, present)
     undelivered = left_out(course, assignment)
+    with open_gradebook(course) as gradebook:
+        granted = gradebook.extensions(assignment)
     for x in found:
         if x.person.id in settings.dropped:
             x = Standing(x.student, x.person, "dropped", "Dropped the course.", x.points)
@@ -104,9 +112,9 @@ def standings(course: Course, assignment: str, with_dropped: bool = False) -> li
             x = replace(x, status="excused", reason="Excused.", penalty=None, score=None)
             x = replace(x, lateness=replace(x.lateness, slip_days=0))
         elif x.status == "missing":
-            x = _missing(
-                x, settings, assignment, now, undelivered.get((x.student, x.status)) or doubt
-            )
+            until = max((granted.get(key, "") for key in x.person.keys), default="")
+            own_doubt = undelivered.get((x.student, x.status)) or doubt
+            x = _missing(x, settings, assignment, now, until, own_doubt)
         if with_dropped or x.status != "dropped":
             by_student[x.student] = x  # once, even with two folders
     return [by_student[student] for student in sorted(by_student)]
@@ -219,7 +227,12 @@ def _doubt_about_missing(
 
 
 def _missing(
-    standing: Standing, settings: Settings, assignment: str, now: datetime.datetime, doubt: str
+    standing: Standing,
+    settings: Settings,
+    assignment: str,
+    now: datetime.datetime,
+    extension: str,
+    doubt: str,
 ) -> Standing:
     """Missing work counts as 0 in the course grade once it is past due, and not before."""
     terms, student, grace = (
@@ -232,6 +245,10 @@ def _missing(
         return replace(standing, zero=Zero(False, doubt or f"{standing.reason} {undated}"))
     group = next((x for x in terms.groups if student in x), [student])
     due = max(terms.extensions.get(x, terms.due) for x in group)
+    try:
+        due = with_extension(due, extension, settings)
+    except ValueError:
+        doubt = doubt or (unreadable_extension(extension, assignment) if due == terms.due else "")
     days, last_day = days_late(now, due, grace), settings.last_day(assignment)
     if not days or doubt:
         zero = Zero(False, doubt if days else "It is not due yet.")

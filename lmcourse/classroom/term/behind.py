@@ -4,9 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from lmcourse.classroom.course import Course
-from lmcourse.classroom.results.exam_questions import exam_questions
+from lmcourse.classroom.results.asked import questions_of
 from lmcourse.classroom.term.grades import Grade, Term
-from lmcourse.grading.notebook.sections import questions
 
 Lectures = dict[tuple[str, str], tuple[int, ...]]  # by assignment, and the question's place in it
 
@@ -24,15 +23,9 @@ class Progress:
 def progress(course: Course, term: Term, below: float) -> list[Progress]:
     """Everyone's, with the lowest grade so far first."""
     lectures = {
-        (name, f"{file.removesuffix('.ipynb')}/{question.name}"): question.lectures
+        (name, place): x.lectures
         for name in term.points
-        if not term.settings.terms(name).entered
-        for file, notebook in course.notebooks("source", name).items()
-        for question in questions(notebook)
-    } | {
-        (name, f"{name}/{question.name}"): question.lectures
-        for name in term.points
-        for question in exam_questions(course, name, term.settings.terms(name).entered_points)
+        for place, x in questions_of(course, name, term.settings.terms(name).entered_points).items()
     }
     dated = sorted((due, x) for x in term.points if (due := term.settings.terms(x).due))
     found = [_progress(x, lectures, [name for _, name in dated], below) for x in term.grades]

@@ -15,7 +15,7 @@ from lmcourse.grading.notebook.cells import (
     role,
 )
 
-_HEADING = re.compile(r"^#{1,6} +(.+)", re.MULTILINE)
+_HEADING = re.compile(r"^#{1,6} +(?!How this is marked)(.+)", re.MULTILINE)  # that is no question
 _FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 _POINTS = re.compile(r"\s*\([\d.]+ (points?|marks?)\)")
 _PART = re.compile(r"^\*\*(\(\w{1,4}\))", re.MULTILINE)

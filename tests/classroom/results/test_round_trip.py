@@ -472,6 +472,21 @@ def test_moodles_extensions_are_honoured_and_its_drafts_are_held(course):
     assert results(course) == {"ana": 2, "bo": 2, "cy": 0.5, "di": 2}
 
 
+def test_work_is_not_missing_while_moodles_extension_runs(course):
+    set_terms(course, DUE)
+    waiting = {
+        x: {"Status": f"No submission - Extension granted until: {until} - ", MODIFIED: "-"}
+        for x, until in {
+            "ana": "Sunday, 6 October 2999, 1:00 PM",
+            "bo": "Sunday, 5 October 2025, 1:00 PM",
+            "di": "6/10/99",
+        }.items()
+    }
+    moodle(course, {"Cy Day_23": work(course)}, worksheet(**waiting))
+    zeros = {x.student: x.zero.counts for x in standings(course, "hw01") if x.status == "missing"}
+    assert zeros == {"ana": False, "bo": True, "di": False}
+
+
 def test_an_extension_that_a_worksheet_lacks_is_named(course):
     set_terms(course, DUE)
     late = {"Last modified (submission)": LATE}
