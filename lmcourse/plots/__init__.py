@@ -1,6 +1,6 @@
 """Matplotlib figures. Each takes numbers or a result, draws on `ax` if given, and returns axes.
 
-Figures that belong to one lecture are in a module named for its topic, such as `least_squares`.
+Figures that belong to one lecture are in a module named for its topic, such as `projection`.
 """
 
 from lmcourse.plots.basic import curves, histograms, scatter

@@ -1,4 +1,4 @@
-"""Settle on one piece for each slot, and lay the student's own cells out between the slots."""
+"""Choose one of the student's cells for each cell of the release, and keep the rest between."""
 
 import ast
 from collections import defaultdict
