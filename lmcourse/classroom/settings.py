@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from lmcourse.classroom.calendar import Calendar, InWeek, monday_of
+from lmcourse.classroom.calendar import Calendar, InWeek, monday_of, spelt
 from lmcourse.classroom.course import Course, CourseError, read_text
 from lmcourse.classroom.gradebook import read_receipts, read_roster
 from lmcourse.classroom.gradebook.rows import owner
@@ -270,7 +270,11 @@ def _check(course: Course, roster: Roster, settings: Settings, assignment: str) 
                 raise _mistake(key, f"{who} is listed twice.")
             found[who] = _placed(time, settings, key)
             if table == "extensions" and found[who] < due:
-                raise _mistake(key, "the extension ends before the due date.")
+                raise _mistake(
+                    key,
+                    f"the extension ends before the due date, which is now {spelt(due)}. "
+                    "Make it later, or remove it.",
+                )
         return found
 
     groups = [[student(name, f"{where}.groups") for name in group] for group in terms.groups]

@@ -44,7 +44,10 @@ class Practice:
         self._folder = keys_folder(beside)
         path = self._folder / materials.keys_of(self.source)
         if not path.is_file() and lecture not in materials.lectures_in(self._folder):
-            raise ValueError(f"This course has no {self.source}. Check the number in `Practice`.")
+            raise ValueError(
+                f"This course has no {self.source}. Check the number in `Practice`. "
+                "If it is right, your instructor has taken the lecture out of the course."
+            )
         keys = read_keys(path) if path.is_file() else {}
         self._exercises = {declare.__name__: declare for declare in keys.get("EXERCISES", [])}
         self._quiz = keys.get("QUIZ", [])

@@ -169,7 +169,7 @@ def test_written_answers_keep_a_model_answer_and_rubric_in_the_solution_region(c
     assert written
     for text in written:
         assert text.startswith("### BEGIN SOLUTION\n**Model answer.**")
-        assert "**Rubric.**" in text
+        assert f"**Rubric, {rubrics.SCALED}.**" in text
         assert text.endswith("### END SOLUTION")
 
 

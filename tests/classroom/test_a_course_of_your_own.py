@@ -125,6 +125,12 @@ def test_a_ten_week_course_goes_from_init_to_next_year(tmp_path):
     ]:
         assert words in said
 
+    assert "later changes" not in said
+    write(folder / "source/food/households.csv", f"{HOUSEHOLDS}900,600\n")
+    assert "Next: run `lmcourse release food` again." in command(folder, "status", "food")
+    assert "food goes out as it was released" in command(folder, "kit", "stale.zip")
+    write(folder / "source/food/households.csv", HOUSEHOLDS)
+
     # A student, whose lmcourse is the one in the kit
     installed, workspace = tmp_path / "installed", tmp_path / "home/workspace"
     with zipfile.ZipFile(folder / "week3.zip") as kit:

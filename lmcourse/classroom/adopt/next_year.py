@@ -21,12 +21,15 @@ from lmcourse.classroom.course import (
     read_notebook,
     read_text,
 )
+from lmcourse.classroom.grade.rulings import ON_AN_EDITION, tagged
 from lmcourse.classroom.settings import FILE, Settings, read_settings
 from lmcourse.classroom.site.syllabus import OWN_TEXT
 from lmcourse.classroom.teaching.identity import Identity, new_seed, read_identity
 from lmcourse.classroom.teaching.lectures import FOLDER
 from lmcourse.files import files_in, write_whole
+from lmcourse.grading.notebook.cells import tags
 from lmcourse.grading.notebook.login_cell import seed_of, set_seed
+from lmcourse.grading.notebook.points import DROPPED
 
 _KEPT = [OWN_TEXT, "autotests.yml", "exams/kinds.py", "exams/*/blueprint.toml"]
 _OF_STUDENTS = {"extensions", "handed_in", "excused", "accept_drafts", "groups"}
@@ -41,6 +44,11 @@ def copy_course(old: Course, folder: Path, start: datetime.date | None) -> list[
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise CourseError(f"{folder} is not empty. Give next year's course a new folder.")
     settings, notes = _settings(old, start)
+    notes += [
+        f"{place} still has the tag `{DROPPED}`. Mend that question, and then remove the tag."
+        for name in old.assignments()
+        for place in tagged(old.notebooks("source", name), DROPPED)
+    ]
     identity = read_identity(old)
     while (seed := new_seed()) == identity.seed:
         pass
@@ -77,9 +85,14 @@ def _material(old: Course) -> Iterator[Path]:
 def _copy(path: Path, to: Path, seed: int) -> None:
     to.parent.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(path, to)
-    if path.suffix == ".ipynb" and seed_of(notebook := read_notebook(path)) is not None:
-        set_seed(notebook, seed)
-        nbformat.write(notebook, to)
+    if path.suffix == ".ipynb":
+        notebook = read_notebook(path)
+        if seed_of(notebook) is not None:
+            set_seed(notebook, seed)
+        for cell in filter(tags, notebook.cells):  # next year's editions are numbered afresh
+            cell.metadata.tags = [x for x in tags(cell) if not ON_AN_EDITION.fullmatch(x)]
+        if notebook != read_notebook(path):
+            nbformat.write(notebook, to)
 
 
 def _config(old: Course) -> bytes:

@@ -29,7 +29,7 @@ from lmcourse.grading.notebook.cells import (
     stamp,
 )
 from lmcourse.grading.notebook.points import without_amounts
-from lmcourse.grading.notebook.stripping import visible_part
+from lmcourse.grading.notebook.stripping import students_version, visible_part
 
 Notebooks = dict[str, NotebookNode]
 UNRELEASED = 0  # the number of what source/ holds, if that was never released
@@ -85,6 +85,19 @@ def side_files(course: Course, step: str, assignment: str) -> dict[str, bytes]:
 def side_files_in(course: Course, folder: Path) -> dict[str, bytes]:
     paths = files_in(folder, [*course.layout.ignore, "*.ipynb"])
     return {name: paths[name].read_bytes() for name in sorted(paths)}
+
+
+def source_digest(course: Course, assignment: str) -> str:
+    """A digest of what students would get if the source were released now."""
+    sources = course.notebooks("source", assignment)
+    files = side_files_in(course, course.folder("source", assignment))
+    return digest_of({name: students_version(x) for name, x in sources.items()}, files)
+
+
+def has_unreleased_changes(course: Course, assignment: str) -> bool:
+    """Only `lmcourse release` notes its source, so of any other release this is never said."""
+    noted = {stamp(x).get("source") for x in course.notebooks("release", assignment).values()}
+    return any(noted) and noted != {source_digest(course, assignment)}
 
 
 def released(course: Course, assignment: str) -> Notebooks:

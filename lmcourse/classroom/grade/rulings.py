@@ -12,7 +12,8 @@ from lmcourse.grading.notebook.cells import grade_id, is_marked, tags
 from lmcourse.grading.notebook.points import DROPPED
 
 ACCEPT, REJECT = "accept-edition-{}", "reject-edition-{}"
-_RULING = re.compile(rf"{DROPPED}|(accept|reject)-edition-[1-9]\d*")
+ON_AN_EDITION = re.compile(r"(accept|reject)-edition-[1-9]\d*")
+_RULING = re.compile(rf"{DROPPED}|{ON_AN_EDITION.pattern}")
 _LIKE_ONE = re.compile(r"drop(p?ed)?|(accept|reject).?edition.*", re.IGNORECASE)
 
 

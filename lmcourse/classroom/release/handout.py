@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 
 from lmcourse import materials
 from lmcourse.classroom.course import Course, CourseError, read_notebook
+from lmcourse.classroom.grade.editions import has_unreleased_changes
 from lmcourse.classroom.release.leaks import leaks
 from lmcourse.classroom.settings import read_settings
 from lmcourse.classroom.teaching import links
@@ -71,10 +72,16 @@ def handout(course: Course) -> Handout:
     notebooks = _lecture_files(files, taught, _then_do(course, taught, reasons))
     kept_back = {name: reason for name, reason in reasons.items() if reason}
     for name in (name for name in files if name not in notebooks):
-        is_dropped = _is_lecture(name)
+        is_dropped = _is_lecture(name) or _KEYS.fullmatch(name)
         reason = "it is not in the calendar" if is_dropped else "no notebook that goes out names it"
         kept_back[f"{FOLDER}/{name}"] = reason
     notes = [*_unused_folder(course), *unmet_needs(course)]
+    notes += [
+        f"{name} goes out as it was released, without your later changes. To hand those out, run "
+        f"`lmcourse release {name}` first."
+        for name, reason in reasons.items()
+        if not reason and has_unreleased_changes(course, name)
+    ]
     return Handout(label, read_settings(course).site, taught, notebooks, homework, kept_back, notes)
 
 
@@ -131,8 +138,14 @@ def _lecture_files(
             )
         found[name] = content
         wanted += [x for x in files if x not in wanted and not _is_lecture(x) and _names(text, x)]
-    # A student keeps their copy of a lecture that is dropped in mid-term, and it must still run.
-    return found | {x: path.read_bytes() for x, path in files.items() if _KEYS.fullmatch(x)}
+    # A student keeps their copy of a lecture that is dropped in mid-term, and it should still run.
+    # Only shipped keys are public, though: the instructor's own wait until their lecture goes out.
+    for name in filter(_KEYS.fullmatch, files):
+        shipped, content = materials.NOTEBOOKS / name, files[name].read_bytes()
+        is_public = shipped.is_file() and shipped.read_bytes().split() == content.split()
+        if is_public or f"{Path(name).stem.replace('_', '-')}.ipynb" in found:
+            found[name] = content
+    return found
 
 
 def _fit_to_course(

@@ -58,6 +58,7 @@ def release(course: Course, assignment: str) -> list[Path]:
         _refuse(assignment, _not_python(source))
         _refuse(assignment, marker_faults(name, source, course.config))
     rulings.refuse_misplaced(sources)
+    made_from = editions.source_digest(course, assignment)
     with staging(course) as folder:
         references: dict[str, NotebookNode] = {}
         draft = _generate(course, assignment, _drafter(references), folder / "draft", seed)
@@ -85,7 +86,7 @@ def release(course: Course, assignment: str) -> list[Path]:
             notebooks = {name: read_notebook(final / name) for name in notes}
             edition = editions.digest_of(notebooks, editions.side_files_in(course, final))
             for name, notebook in notebooks.items():
-                stamp(notebook).update(notes[name], edition=edition)
+                stamp(notebook).update(notes[name], edition=edition, source=made_from)
                 nbformat.write(notebook, final / name)
             _swap(final, destination, folder / "last")
             editions.remember_if_released(course, assignment)
@@ -101,7 +102,7 @@ def remarks(course: Course, assignment: str) -> Iterator[str]:
         own = editions.stamp_of(next(iter(course.notebooks("release", assignment).values())))
         number = next(x.number for x in known if x.digest == own)
         yield (
-            f"This is edition {number} of {len(known)}. Each student is marked on the edition "
+            f"This is edition {number}. Each student is marked on the edition "
             "that they had, and by today's keys."
         )
     for name, source in course.notebooks("source", assignment).items():

@@ -12,6 +12,7 @@ from typing import Literal
 
 from lmcourse.classroom.calendar import spelt
 from lmcourse.classroom.course import Course, CourseError
+from lmcourse.classroom.grade.editions import has_unreleased_changes
 from lmcourse.classroom.gradebook import open_gradebook, read_roster
 from lmcourse.classroom.gradebook.backups import gradebook_file
 from lmcourse.classroom.gradebook.store import is_damaged
@@ -53,6 +54,10 @@ def state_of(course: Course, assignment: str) -> State:
     if places := next((x.dropped for x in everyone if x.dropped), None):
         names = ", ".join(place.partition("/")[2] for place in places)
         summary.append(f"out of {everyone[0].out_of:g}, without {names}")
+    if isinstance(read_settings(course).terms(assignment).opens, datetime.datetime) and (
+        reason := why_kept_back(course, assignment)
+    ):
+        summary.append(f"in no new kit or site, as {reason}")
     passed_over = [
         replace(x, reason=f"The export left them out. {reasons[x.student, x.status]}")
         for x in everyone
@@ -92,6 +97,9 @@ def _dropped_for(course: Course, assignment: str) -> set[int]:
 
 
 def _state_of_released(course: Course, assignment: str) -> State:
+    if has_unreleased_changes(course, assignment):
+        again = f"run `lmcourse release {assignment}` again."
+        return State(assignment, "released, but changed since", again)
     settings = read_settings(course)
     hand_out = f"hand out a kit with {assignment} in it (`lmcourse kit FILE.zip`)"
     collect = f"run `lmcourse collect {assignment}{'' if settings.exchange else ' ZIP'}`"

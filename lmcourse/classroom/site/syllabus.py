@@ -1,5 +1,6 @@
 """The syllabus: the instructor's own words, and then the rules as course.toml sets them."""
 
+import re
 from collections.abc import Iterator
 
 from lmcourse.classroom.course import Course, read_text
@@ -8,12 +9,13 @@ from lmcourse.classroom.teaching.links import as_text
 from lmcourse.terminal import count
 
 OWN_TEXT = "syllabus.md"
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)  # a note to oneself, which a page's source shows
 
 
 def syllabus(course: Course, settings: Settings, topics: list[str]) -> str:
     """No student is named: their extensions and excuses are not read."""
     path = course.root / OWN_TEXT
-    own = read_text(path) if path.exists() else ""
+    own = _COMMENT.sub("", read_text(path)) if path.exists() else ""
     sections = {
         "Lectures": "\n".join(f"- {topic}" for topic in topics),
         "Your grade": "\n\n".join(_grade(settings)),

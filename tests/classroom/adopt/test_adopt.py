@@ -21,6 +21,7 @@ from lmcourse.classroom.release.handout import handout
 from lmcourse.classroom.settings import read_settings
 from lmcourse.classroom.teaching.lectures import unmet_needs
 from lmcourse.files import files_in
+from lmcourse.grading.notebook.cells import is_test
 from lmcourse.grading.notebook.login_cell import seed_of
 from tests.classroom.making import write
 from tests.classroom.own_course import add_cell, as_released, edit, settle
@@ -187,3 +188,14 @@ def test_next_year_has_the_material_and_the_settings_and_no_student(own, tmp_pat
     copy_course(own, tmp_path / "later", None)  # years on, and nothing may be open already
     start = read_settings(Course(tmp_path / "later")).calendar.start
     assert start.weekday() == 0 and -4 < (start - datetime.date.today()).days < 371
+
+
+def test_this_years_decisions_between_editions_do_not_settle_next_years(own, tmp_path):
+    path = own.folder("source", "hw01") / "hw01.ipynb"
+    source = read_notebook(path)
+    next(filter(is_test, source.cells)).metadata.tags = ["accept-edition-1", "dropped", "mine"]
+    nbformat.write(source, path)
+    notes = copy_course(own, tmp_path / "next", None)
+    copied = Course(tmp_path / "next").notebooks("source", "hw01")["hw01.ipynb"]
+    assert next(filter(is_test, copied.cells)).metadata.tags == ["dropped", "mine"]
+    assert "still has the tag `dropped`" in notes[-1]

@@ -161,7 +161,7 @@ def test_the_stamp_changes_only_with_what_the_student_gets(course):
 def test_a_row_that_is_fixed_after_release_costs_nobody_who_was_right(course):
     first = handed_out(course)
     fix_row(course)
-    assert "This is edition 2 of 2" in command(course, "release", "hw01")
+    assert "This is edition 2." in command(course, "release", "hw01")
     second = handed_out(course)
     hand_in(course, "first", first, "mean = 250", why="To get about.")
     hand_in(course, "second", second, "mean = 25")

@@ -131,3 +131,14 @@ def test_a_new_lecture_has_working_keys_that_read_its_data(own):
         handout(own).notebooks["00-start-here.ipynb"]
     )
     assert new_lecture(own, "Another")[0].name == "18-another.ipynb"
+
+
+def test_your_own_keys_wait_for_their_lecture(own):
+    new_lecture(own, "Midterm review")
+    for name in ["lecture03", "refresher_probability"]:
+        edit(own.root / f"notebooks/keys/{name}.py", "QUIZ", "# mine\nQUIZ")
+    settle(own, "calendar.weeks = [[1], [2]]")
+    given = handout(own)
+    assert {"keys/lecture04.py", "keys/refresher_probability.py"} < given.notebooks.keys()
+    for name in ["keys/lecture03.py", "keys/lecture17.py"]:
+        assert name not in given.notebooks and f"notebooks/{name}" in given.kept_back

@@ -39,7 +39,7 @@ weight = 60
 
 def test_the_site_states_the_course_and_holds_nothing_that_is_kept_back(own, tmp_path):
     write(own.folder("submitted", "hw01", "zoe") / "hw01.ipynb", "{}")
-    write(own.root / "syllabus.md", "\ufeffOffice hours are on Tuesdays.")
+    write(own.root / "syllabus.md", "\ufeffOffice hours are on Tuesdays.<!--\nAsk zoe. -->")
     for name, copy_of in [("hw01", None), ("midterm", "hw03"), ("surprise", "hw04")]:
         as_released(own, name, copy_of)
     settle(own, SETTINGS)
