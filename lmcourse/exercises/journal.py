@@ -100,18 +100,13 @@ class Journal:
                 [_MOST_ANSWERS],
             )
 
-    def take_back(self, source: str, names: Collection[str]) -> None:
-        """These questions are blank again, so none is done. A first miss is still remembered."""
+    def forget(self, source: str, names: Collection[str]) -> None:
+        """Make these questions untried. Misses go too, or only the misses would be left."""
         if not (self.path and self.path.exists() and names):
             return
-        with self._reporting(), _opened(self.path, to_write=True) as (database, history):
-            for name, old in history.answers.get(source, {}).items():
-                if name in names and old.was_missed:
-                    row = (source, name, old.first, old.first)
-                    database.execute("REPLACE INTO answers VALUES (?, ?, ?, ?)", row)
-                elif name in names:
-                    query = "DELETE FROM answers WHERE source = ? AND name = ?"
-                    database.execute(query, (source, name))
+        with self._reporting(), _opened(self.path, to_write=True) as (database, _):
+            rows = [(source, name) for name in names]
+            database.executemany("DELETE FROM answers WHERE source = ? AND name = ?", rows)
 
     def record_drill(self, kind: str, outcome: Outcome) -> None:
         """Note how the first try at one problem went."""

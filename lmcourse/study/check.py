@@ -33,7 +33,7 @@ from lmcourse.grading.sandbox.runner import Runner
 from lmcourse.study import lectures, rehearsal, shipped
 from lmcourse.study.checked import Answer, Checked, CheckError, Status
 from lmcourse.study.copies.damage import damage
-from lmcourse.study.copies.mending import stale_files
+from lmcourse.study.copies.mending import how_to_go_back, stale_files
 from lmcourse.study.copies.standing import Copy, copy_at, is_earlier_copy, twins_of
 from lmcourse.study.running import describe_error, enter, headings, label
 
@@ -48,7 +48,7 @@ def check(path: Path, practice: bool = False, given: Mapping[str, Any] | None = 
     A notebook that is `given` as data is run as if it were at `path`, which need not exist.
     """
     if is_earlier_copy(path):
-        raise CheckError(f"{path.name} is an earlier copy, kept for safety. Do not hand it in.")
+        raise CheckError(_about_earlier_copy(path))
     notebook = tidy(given) if given else _read(path)
     copy = copy_at(path, notebook)
     if copy and not given:
@@ -95,6 +95,12 @@ def _read(path: Path) -> NotebookNode:
         cause = str(error).partition(" Ask for")[0]  # the rest is worded for an instructor
         remedy = _MEND if copy_at(path) else "Use the .ipynb file, as Jupyter saves it."
         raise CheckError(f"{cause} {remedy}") from error
+
+
+def _about_earlier_copy(path: Path) -> str:
+    warning = f"{path.name} is an earlier copy, kept for safety. Do not hand it in."
+    copy = copy_at(path)
+    return f"{warning} {how_to_go_back(copy.handout.name)}" if copy else warning
 
 
 def _keep_safe(copy: Copy) -> None:

@@ -67,7 +67,10 @@ class Checked:
     def record(self, journal: Journal) -> None:
         """Make the learner's progress say what this check found."""
         journal.record(self.name, self.outcomes, may_undo=True)
-        journal.take_back(self.name, [x.name for x in self.answers if x.status == "unanswered"])
+        blank = {x.name for x in self.answers if x.status == "unanswered"}
+        # A question whose solution was asked for is still waiting for its answer.
+        tried = journal.read().answers.get(self.name, {})
+        journal.forget(self.name, [x for x in tried if x in blank and tried[x].latest != "shown"])
 
     @property
     def marks(self) -> tuple[float, float]:

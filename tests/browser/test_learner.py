@@ -1,5 +1,6 @@
 """The steps of docs/learners.md, as a student with a class's kit takes them in JupyterLab."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -78,6 +79,7 @@ def press(page, button, told):
     page.get_by_role("button", name=button).click()
     dialog = page.get_by_role("dialog", name="Mending a notebook")
     expect(dialog).to_contain_text(told)
+    expect(dialog).not_to_contain_text("`")
     dialog.get_by_role("button", name="Close").click()
 
 
@@ -166,6 +168,16 @@ def test_the_start_page_mends_what_has_no_last_cell_or_will_not_open(lab, kit):
     expect(lab.get_by_text("Press again to do so.")).to_be_visible()
     press(lab, "Start it again", "is now a fresh copy")
     assert kit.path.read_bytes() == kit.blank
+
+    earlier = max(kit.home.glob("earlier-copies/*/quiz-earlier.ipynb"), key=os.path.getmtime)
+    open_notebook(lab, earlier.relative_to(kit.home).as_posix())
+    lab.get_by_role("menuitem", name="File", exact=True).click()
+    lab.get_by_role("menuitem", name="Save Notebook As").click()
+    lab.locator(".jp-Dialog input").fill(HOMEWORK)
+    lab.get_by_role("button", name="Save", exact=True).click()
+    lab.get_by_role("button", name="Overwrite").click()
+    wait_for_text(lab, kit.path, UNSAVED)
+    assert_work_is_whole(kit.path)
 
 
 def test_a_mock_exam_is_made_from_a_cell_and_opens_in_a_tab(lab):

@@ -67,7 +67,7 @@ def test_damage_is_put_in_plain_words_and_mended_with_all_work_kept(kit, words):
     (fault,) = damage(copy_at(kit.path).notebook, kit.blank)
     assert words in fault
     assert not any(word in fault for word in ["nbgrader", "metadata", "release", "_answer"])
-    assert fault in mend(kit.path).report
+    assert f"- {fault}" in mend(kit.path).report
     assert_work_is_whole(kit.path)
     mended = nbformat.read(kit.path, 4)
     assert (repair(mended, kit.blank).repairs, seed_of(mended)) == ([], 7)
@@ -80,7 +80,10 @@ def test_a_deleted_login_cell_is_not_where_to_type(kit):
     text = " ".join(" ".join(describe(check(kit.path), how="Press it")).split())
     assert "The cell for your login is missing." in text and "Press it to mend it." in text
     assert "Type it in the cell" not in text
-    assert "Make sure that your login is in the cell near the top." in mend(kit.path).report
+    assert (
+        "Look at the cell near the top, and type your login again if it is blank."
+        in mend(kit.path).report
+    )
     assert seed_of(nbformat.read(kit.path, 4)) == 7
 
 
@@ -90,7 +93,8 @@ def test_two_versions_of_an_answer_are_both_kept_and_pointed_out(kit):
         notebook.cells.insert(notebook.cells.index(cell(notebook, "new_units")), other)
 
     kit.work(answer_twice)
-    assert any("`new_units`" in x and "may not hold" in x for x in mend(kit.path).report)
+    advice = " ".join(mend(kit.path).report).partition("may not hold what you meant")[2]
+    assert "`new_units`" in advice and "The last one above its check" in advice
     assert {"new_units = 'c'", RIGHT["new_units_answer"]} <= set(sources(kit.path))
 
 
@@ -279,13 +283,13 @@ def test_a_deleted_homework_comes_back_as_it_was_last_checked_or_saved(kit):
 
 def test_starting_again_keeps_a_copy_that_is_not_to_be_handed_in(kit):
     kit.work()
-    Journal(kit.home).record("quiz", {"food_slope": "passing"})
+    Journal(kit.home).record("quiz", {"food_slope": "passing", "new_units": "wrong"})
     mend(kit.path, afresh=True)
     assert sources(kit.path) == [x.source for x in kit.blank.cells]
     assert Progress(kit.home).rows == []
     (earlier,) = kit.home.glob("earlier-copies/*/quiz-earlier.ipynb")
     assert_work_is_whole(earlier)
-    with pytest.raises(CheckError, match="Do not hand it in"):
+    with pytest.raises(CheckError, match=r"Do not hand it in.*type `homework/quiz/quiz.ipynb`"):
         check(earlier)
 
 

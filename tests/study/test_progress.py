@@ -150,15 +150,16 @@ def test_a_skipped_lecture_comes_before_the_homework_that_needs_it(folder):
     assert (first[:2], others[0]) == ("01", "homework/hw01/hw01.ipynb")
 
 
-def test_a_check_that_finds_blanks_takes_back_what_was_done(folder):
+def test_a_check_that_finds_blanks_forgets_the_right_and_the_wrong_alike(folder):
     journal = Journal(folder)
-    journal.record("hw01", {"a": "right", "b": "shown", "c": "written"})
+    journal.record("hw01", {"a": "right", "b": "wrong", "c": "wrong", "d": "shown", "e": "written"})
     journal.record("hw01", {"b": "right"})
-    answers = [Answer("a", "unanswered"), Answer("b", "unanswered"), Answer("c", "written")]
+    answers = [*(Answer(name, "unanswered") for name in "abcd"), Answer("e", "written")]
     Checked("hw01", answers, has_keys=True).record(journal)
     assert journal.read().answers == {
-        "hw01": {"b": Entry("shown", "shown"), "c": Entry("written", "written")}
+        "hw01": {"d": Entry("shown", "shown"), "e": Entry("written", "written")}
     }
+    assert Progress(folder).weak == []
 
 
 def test_homework_that_is_done_moves_the_next_step_past_its_lectures(folder):

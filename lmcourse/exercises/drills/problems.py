@@ -77,7 +77,7 @@ class Number:
                 return Verdict("wrong", message)
         if any(math.isclose(value, rough) for rough in self._rough()):
             return Verdict("unanswered", f"That is close. Give {self.rounding}.")
-        return Verdict("wrong", "Check your working, and keep extra decimals until the last step.")
+        return Verdict("wrong", "Check each step of your working.")
 
     def is_fair(self) -> bool:
         """Whether the answer and the mistakes can all be told apart, however they are rounded."""

@@ -28,6 +28,15 @@ async function reload(app, context) {
   }
 }
 
+// A line of the report is an item of a list if it begins with "- ", and has code between backticks.
+function paragraph(line) {
+  const code = (textContent) => Object.assign(document.createElement("code"), { textContent });
+  const element = document.createElement("p");
+  element.classList.toggle("item", line.startsWith("- "));
+  element.append(...line.replace(/^- /, "").split("`").map((x, i) => (i % 2 ? code(x) : x)));
+  return element;
+}
+
 function openDialog() {
   const dialog = document.body.appendChild(document.createElement("dialog"));
   dialog.className = "lmcourse-mend";
@@ -38,7 +47,6 @@ function openDialog() {
   dialog.addEventListener("keydown", (event) => event.stopPropagation());
   dialog.showModal();
   return (report) => {
-    const paragraph = (textContent) => Object.assign(document.createElement("p"), { textContent });
     dialog.firstChild.replaceChildren(...report.map(paragraph));
     dialog.addEventListener("close", () => dialog.open || dialog.remove());
     button.hidden = false;

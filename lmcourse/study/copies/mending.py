@@ -69,7 +69,7 @@ def mend(path: Path, afresh: bool = False) -> Mended:
     kept = rewrite(group, notebooks, files)
     if afresh and asked.handout.is_homework:
         _forget_progress(asked)
-    return Mended([*notebooks, *files], [*reports, *_closing(asked, files, kept)])
+    return Mended([*notebooks, *files], [*reports, *_closing(asked, files, kept, afresh)])
 
 
 def rebuilt(copy: Copy) -> tuple[NotebookNode, list[str]]:
@@ -95,7 +95,8 @@ def rebuilt(copy: Copy) -> tuple[NotebookNode, list[str]]:
         return whole, report
 
     if faults := damage(notebook, original):
-        report += [f"{copy.name} is mended, and your answers are kept. What was wrong:", *faults]
+        report.append(f"{copy.name} is mended, and your answers are kept. What was wrong:")
+        report += [f"- {fault}" for fault in faults]
     doubts = []
     if copy.is_out_of_date and original:
         repaired = repair(notebook, original)
@@ -106,11 +107,20 @@ def rebuilt(copy: Copy) -> tuple[NotebookNode, list[str]]:
     if (seed := seed_of(latest)) is not None:
         set_seed(repaired.notebook, seed)
         if seed_of(copy.notebook) is None:
-            report.append("Make sure that your login is in the cell near the top.")
-    is_doubted = named_in([*doubts, *repaired.doubts], latest) if report else []
-    for place in itertools.compress(places(latest), is_doubted):
-        report.append(f"{place} may not hold what you meant. Look at it, and the cells beside it.")
+            report.append(
+                "Look at the cell near the top, and type your login again if it is blank."
+            )
+    if report:
+        report += _to_look_at([*doubts, *repaired.doubts], latest)
     return repaired.notebook, report
+
+
+def _to_look_at(doubts: list[str], blank: NotebookNode) -> Iterator[str]:
+    if doubted := list(itertools.compress(places(blank), named_in(doubts, blank))):
+        yield "These cells may not hold what you meant. Look at them, and at the cells beside them:"
+        yield from (f"- {place}." for place in doubted)
+    if any("different versions" in doubt for doubt in doubts):
+        yield "Every version of an answer is kept. The last one above its check is what counts."
 
 
 def stale_files(copy: Copy) -> Contents:
@@ -164,6 +174,15 @@ def keep(root: Path, name: str, files: Mapping[str, bytes]) -> Path:
     return folder
 
 
+def how_to_go_back(name: str) -> str:
+    """How to put an earlier copy in the place of the notebook with this path."""
+    return (
+        "To go back to the earlier copy, close the notebook's tab and open the copy. Choose File ▸ "
+        f"Save Notebook As…, type `{name}`, and press Overwrite. Then close the copy, and go on "
+        "in that file."
+    )
+
+
 def held_in(path: Path) -> bytes | None:
     return path.read_bytes() if path.is_file() else None
 
@@ -187,10 +206,10 @@ def _write_together(contents: Contents) -> None:
 
 def _forget_progress(copy: Copy) -> None:
     journal, name = Journal(copy.path.parent), copy.handout.path.stem
-    journal.take_back(name, list(journal.read().answers.get(name, {})))
+    journal.forget(name, list(journal.read().answers.get(name, {})))
 
 
-def _closing(asked: Copy, files: Contents, kept: Path | None) -> Iterator[str]:
+def _closing(asked: Copy, files: Contents, kept: Path | None, afresh: bool) -> Iterator[str]:
     folder = asked.path.parent
     if names := [x.relative_to(folder).as_posix() for x, y in files.items() if y is not None]:
         yield (
@@ -202,4 +221,8 @@ def _closing(asked: Copy, files: Contents, kept: Path | None) -> Iterator[str]:
         yield f"There are several copies here: {', '.join(twins)}. Hand in the one with your work."
     if kept:
         yield f"What you had before is kept in the folder {shown(kept, asked.record.workspace)}."
-    yield f"Go on in {asked.name}, and begin by running all of its cells again."
+    if kept and afresh:
+        yield how_to_go_back(asked.name)
+    yield f"Go on in {asked.name}, and run its cells again from the top."
+    if asked.handout.is_homework:
+        yield "The run stops with `NotImplementedError` at any question that you have not answered."
