@@ -69,10 +69,13 @@ def new(
     """Add a working assignment or lecture to edit."""
     from lmcourse.classroom.release.authoring import new_assignment, new_lecture
     from lmcourse.classroom.settings import FILE, read_settings
+    from lmcourse.study.workspace import course_to_edit
 
     if not lecture:
+        # In a course with no lectures of its own, `start` would open a learner's workspace.
+        editor = "lmcourse start" if course_to_edit() else "jupyter lab"
         with as_step(name) as course:
-            say(f"Made {shown(new_assignment(course, name))}. To edit it, run `lmcourse start`.")
+            say(f"Made {shown(new_assignment(course, name))}. To edit it, run `{editor}`.")
         return
     with in_course() as course:
         has_calendar = bool(read_settings(course).calendar.lectures)
