@@ -85,7 +85,7 @@ def test_demo_takes_a_made_up_class_from_canvas_and_back():
     assert "packets/hw01-ana.html in a browser" in printed.replace("\\", "/")
 
     page = Path(re.search(r"open (\S+\.html)", printed)[1]).read_text(encoding="utf-8")
-    assert "This is σ̂², in grams squared" in page
+    assert "This is σ̂², in square millimetres" in page
     for secret in ["HIDDEN", "mistakes=", "q.value", "Rubric", "Model answer"]:
         assert secret not in page
 

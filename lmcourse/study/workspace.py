@@ -100,6 +100,7 @@ def lay_out(folder: Path) -> Changes:
             f"{folder.resolve()} is a class's workspace. Open it with the start.py of your kit."
         )
     record.save()
+    (folder / "homework").mkdir(exist_ok=True)  # a hub's Assignment List fails without it
     try:
         for group in every_folder(record):
             _follow_notebooks(group, changes)

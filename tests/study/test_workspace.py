@@ -37,6 +37,12 @@ def test_the_homework_holds_no_answer_and_is_made_without_nbgrader(tmp_path):
             assert secret not in text
 
 
+def test_the_homework_folder_is_there_before_any_homework_is(tmp_path, monkeypatch):
+    monkeypatch.setattr(workspace.handouts, "homework", list)
+    workspace.lay_out(tmp_path)
+    assert list((tmp_path / "homework").iterdir()) == []
+
+
 def test_a_new_version_replaces_a_blank_and_waits_beside_work(tmp_path, installed):
     workspace.lay_out(tmp_path)
     own = tmp_path / "homework/quiz/quiz.ipynb"
