@@ -22,10 +22,16 @@ from lmcourse.files import files_in, write_whole
 from lmcourse.study.checked import Checked
 
 _PACKAGE = Path(__file__).parents[1]
+AS_GIVEN = "lmcourse_as_given"  # in a homework's metadata: its cells, as they were handed out
+_NOT_SET_UP = "Run this notebook's first cell, and then run this one again."
 _CORRECTED = "Your instructor has corrected this homework or its data since you got this copy."
-_TO_MEND = """To get a fresh copy with your answers in it, run these lines in a new cell:
-    from lmcourse.study.colab import mend
+_MEND = """    from lmcourse.study.colab import mend
     mend()"""
+_TO_MEND = f"To get a fresh copy with your answers in it, run these lines in a new cell:\n{_MEND}"
+_IS_SOUND = """{} needs no mending, and is the latest version in the .whl file that is installed.
+To get its data files back as they came, run the first cell again. If you have a later kit, first
+choose Runtime > Disconnect and delete runtime, so that the cell asks for the new .whl file."""
+_TO_HAND_IN = "When you are ready to hand it in, choose File > Download > Download .ipynb."
 _DOWNLOADED = """Your browser is downloading a new copy of {}. The one that is open has not changed.
 Choose File > Upload notebook to open the new copy, and run all of its cells. Your results may
 change, so look over every number that you typed in or wrote about. Hand in the new copy."""
@@ -58,11 +64,11 @@ _SINCE_REMOVED = {
 class _Open:
     """The notebook whose first cell ran here."""
 
-    path: PurePosixPath  # in the kit
+    path: PurePosixPath | None = None  # in the kit
     is_out_of_date: bool = False
 
 
-_open = _Open(PurePosixPath("notebook.ipynb"))
+_open = _Open()
 
 
 def is_in_colab() -> bool:
@@ -92,24 +98,31 @@ def set_up(notebook: str, edition: str) -> None:
 
 def with_own_notebook(check: Callable[[Path, Mapping[str, Any]], Checked | None]) -> None:
     """Ask the browser for the notebook as it is now, and check that."""
+    if not _open.path:
+        return print(_NOT_SET_UP)
     if _open.is_out_of_date:  # its practice data would not fit the files that are here
         return mend()
     if notebook := _own_notebook():
         print(f"Checking {_open.path.name} as it is now.\n", flush=True)
         checked = check(Path(_open.path.name), notebook)
-        if checked and checked.needs_mending:
-            print(_TO_MEND)
+        if checked and checked.can_mend:
+            print(_MEND if checked.needs_mending else _TO_HAND_IN)
 
 
 def mend() -> None:
     """Download the latest version of this homework, whole, with the student's work in it."""
+    if "NBGRADER_EXECUTION" in os.environ:  # the cell that calls this was left in
+        return None
+    if not _open.path:
+        return print(_NOT_SET_UP)
     from google.colab import files
 
+    from lmcourse.grading.notebook.cells import lines
     from lmcourse.grading.repair.colab import restore_links
     from lmcourse.grading.repair.schema import tidy
     from lmcourse.study.copies.handouts import as_bytes, homework
     from lmcourse.study.copies.mending import rebuilt
-    from lmcourse.study.copies.record import Record
+    from lmcourse.study.copies.record import RecordOfOne
     from lmcourse.study.copies.standing import Copy
     from lmcourse.study.shipped import read_installed
 
@@ -119,10 +132,16 @@ def mend() -> None:
     if not (given := _own_notebook()):
         return None
     own = tidy(given)
+    own.cells = [cell for cell in own.cells if lines(cell.source) != lines(_MEND)]
     restore_links(own.cells, handout.blank)
-    notebook, report = rebuilt(Copy(Path(name), handout, Record(None), own))
+    cells = own.metadata.get(AS_GIVEN)
+    record = RecordOfOne(tidy({"cells": cells, "metadata": own.metadata}) if cells else None)
+    notebook, report = rebuilt(Copy(Path(name), handout, record, own))
+    if not (report or _open.is_out_of_date):
+        return print(_IS_SOUND.format(name))
 
-    first, *fitted = read_installed(_PACKAGE / "_materials/colab" / _open.path).cells
+    latest = read_installed(_PACKAGE / "_materials/colab" / _open.path)
+    (first, *fitted), notebook.metadata = latest.cells, latest.metadata
     texts = {x.source: y.source for x, y in zip(handout.blank.cells, fitted, strict=True)}
     for cell in notebook.cells:
         cell.source = texts.get(cell.source, cell.source)

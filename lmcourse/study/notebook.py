@@ -51,7 +51,7 @@ def print_check(
         return None
     journal = Journal(path.parent)
     checked.record(journal)
-    how = "" if given else "Press the button below"
+    how = "Run the lines below in a new cell" if given else "Press the button below"
     print(*describe(checked, how=how), journal.notice(), sep="\n")
     return checked
 

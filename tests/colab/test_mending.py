@@ -41,8 +41,16 @@ def test_a_damaged_homework_is_mended(kit, runtime):
     _, checked, _ = runtime.run(first_cell(work), check, MEND, opened=work)
     assert "Damage:" in said(checked)
     assert said(checked).endswith("mend()\n")
+    assert "from your instructor" not in " ".join(said(checked).split())
     mended = nbformat.read(runtime.folder / "downloaded.ipynb", 4)
     assert [x.source for x in mended.cells] == [x.source for x in whole.cells]
+
+
+def test_a_sound_homework_is_not_downloaded_again(kit, runtime):
+    work = kit.read("homework/hw01/hw01")
+    _, mended = runtime.run(first_cell(work), MEND, opened=work)
+    assert "needs no mending" in said(mended)
+    assert not (runtime.folder / "downloaded.ipynb").exists()
 
 
 def test_an_old_copy_is_stopped_and_its_answers_are_brought_across(course, kit, site, tmp_path):
@@ -55,6 +63,9 @@ def test_an_old_copy_is_stopped_and_its_answers_are_brought_across(course, kit, 
     work = fill_in(publish(), answers)
     set_login(work, "zoe")
     work.cells.insert(4, nbformat.v4.new_code_cell("my_own = 1"))
+    next(x for x in work.cells if x.source.startswith("# Try it here")).source += "\nmine = 2"
+    expected = [x.source for x in work.cells[1:]]
+    work.cells.append(nbformat.v4.new_code_cell(MEND))
     (course.root / "source/hw01/birds.csv").write_text("mass\n3800\n", encoding="utf-8")
     release(course)
     latest = publish()
@@ -64,11 +75,12 @@ def test_an_old_copy_is_stopped_and_its_answers_are_brought_across(course, kit, 
     assert stopped.outputs[-1].output_type == "error"
     assert "Your instructor has corrected this homework" in said(stopped)
     assert "latest version, with your answers in it" in said(mended)
+    assert "may not hold what you meant" not in said(mended)
 
     new = nbformat.read(runtime.folder / "downloaded.ipynb", 4)
     nbformat.validate(new)
     assert (new.cells[0], new.metadata) == (latest.cells[0], latest.metadata)
-    assert [x.source for x in new.cells[1:]] == [x.source for x in work.cells[1:]]
+    assert [x.source for x in new.cells[1:]] == expected
     cells = runtime.run(first_cell(new), SHOW)
     assert complaints(cells) == []
     assert [said(x).split() for x in cells] == [["The", "course", "is", "ready."], ["mass", "3800"]]

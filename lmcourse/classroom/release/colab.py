@@ -21,10 +21,12 @@ from lmcourse.files import digest
 from lmcourse.grading.notebook.cells import is_solution, stamp
 from lmcourse.grading.repair.colab import LINK, PICTURE, first_cell_id
 from lmcourse.grading.repair.schema import make_cell
+from lmcourse.study.colab import AS_GIVEN
 
 _HERE = Path(__file__).parent
 _FOLDER = "lmcourse-colab"
 _NOT_FOR_NOTEBOOKS = ("classroom/", "cli/", "__main__.py")
+_NOT_IN_COLAB = "not-in-colab"  # the tag of a lecture's cell that needs a workspace
 _NOT_NEEDED = {"jupyterlab", "typer", "mistune", "nbclient", "pydantic"}
 # Colab has older ones than we ask of a JupyterLab or a grader. `.ci/colab` tests with them.
 _LOWER_BOUNDS = {"pandas": "pandas>=2.2", "ipywidgets": "ipywidgets>=7.7"}
@@ -94,6 +96,12 @@ def _without_outputs(content: bytes) -> bytes:
 def _fitted(path: str, files: Mapping[str, bytes]) -> NotebookNode:
     notebook = _read(files[path])
     folder, is_lecture = posixpath.dirname(path), not path.startswith("homework/")
+    if is_lecture:
+        notebook.cells = [
+            cell for cell in notebook.cells if _NOT_IN_COLAB not in cell.metadata.get("tags", [])
+        ]
+    else:  # after a correction, this tells the student's changes from the instructor's
+        notebook.metadata[AS_GIVEN] = _read(files[path]).cells
     for cell in notebook.cells:
         if cell.cell_type == "markdown" and not is_solution(cell):
             cell.source = _standing_alone(cell, folder, files)

@@ -65,3 +65,14 @@ class Record:
     @staticmethod
     def _original(folder: Path, handout: Handout, edition: str) -> Path:
         return folder / "originals" / f"{digest([handout.name, edition])[:16]}.ipynb"
+
+
+class RecordOfOne(Record):
+    """Colab has no workspace, so a homework there brings its own original."""
+
+    def __init__(self, original: NotebookNode | None) -> None:
+        super().__init__(None)
+        self._only = original
+
+    def original(self, handout: Handout, edition: str) -> NotebookNode | None:
+        return self._only

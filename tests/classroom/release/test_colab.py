@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -97,9 +98,11 @@ def test_each_notebook_gains_one_cell_and_the_wheel_has_only_what_they_need(cour
     for name, content in given.notebooks.items():
         if name.endswith(".ipynb"):
             notebook = json.loads(files[name])
-            assert len(notebook["cells"]) == len(json.loads(content)["cells"]) + 1
+            left_out = {"00-start-here.ipynb": 4, "drills.ipynb": 1}.get(name, 0)
+            assert len(notebook["cells"]) == len(json.loads(content)["cells"]) + 1 - left_out
             prose = "".join(x["source"] for x in notebook["cells"] if x["cell_type"] == "markdown")
             assert not [x[0] for x in LINK.finditer(prose) if "//" not in x["target"]]
+            assert not re.search("Mend and update|Your progress|lmcourse mock", prose)
     nbformat.validate(read(files["homework/hw01/hw01.ipynb"]))
     inside = dict(unpacked(files[f"{given.label}.whl"]))
     assert "lmcourse/_materials/notebooks/keys/lecture02.py" in inside
@@ -156,6 +159,14 @@ def test_the_first_cell_does_nothing_outside_colab(tmp_path, monkeypatch, capsys
     monkeypatch.chdir(tmp_path)
     exec(read(colab_files(small())["homework/hw/hw.ipynb"]).cells[0].source, {})
     assert (capsys.readouterr(), list(tmp_path.iterdir())) == (("", ""), [])
+
+
+def test_the_cell_that_mends_does_nothing_when_it_is_graded(monkeypatch, capsys):
+    colab.mend()
+    assert capsys.readouterr().out.startswith("Run this notebook's first cell")
+    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
+    colab.mend()
+    assert capsys.readouterr().out == ""
 
 
 def test_a_wheel_serves_the_notebooks_that_came_with_it_and_earlier_ones(runtime):
