@@ -22,7 +22,6 @@ from lmcourse.files import files_in, write_whole
 from lmcourse.study.checked import Checked
 
 _PACKAGE = Path(__file__).parents[1]
-AS_GIVEN = "lmcourse_as_given"  # in a homework's metadata: its cells, as they were handed out
 _NOT_SET_UP = "Run this notebook's first cell, and then run this one again."
 _CORRECTED = "Your instructor has corrected this homework or its data since you got this copy."
 _MEND = """    from lmcourse.study.colab import mend
@@ -118,7 +117,7 @@ def mend() -> None:
     from google.colab import files
 
     from lmcourse.grading.notebook.cells import lines
-    from lmcourse.grading.repair.colab import restore_links
+    from lmcourse.grading.repair.colab import AS_GIVEN, restore_links
     from lmcourse.grading.repair.schema import tidy
     from lmcourse.study.copies.handouts import as_bytes, homework
     from lmcourse.study.copies.mending import rebuilt

@@ -19,9 +19,8 @@ from lmcourse.classroom.release import kit
 from lmcourse.classroom.release.handout import Handout
 from lmcourse.files import digest
 from lmcourse.grading.notebook.cells import is_solution, stamp
-from lmcourse.grading.repair.colab import LINK, PICTURE, first_cell_id
+from lmcourse.grading.repair.colab import AS_GIVEN, LINK, PICTURE, first_cell_id
 from lmcourse.grading.repair.schema import make_cell
-from lmcourse.study.colab import AS_GIVEN
 
 _HERE = Path(__file__).parent
 _FOLDER = "lmcourse-colab"

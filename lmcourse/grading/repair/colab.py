@@ -7,6 +7,7 @@ from nbformat import NotebookNode
 from lmcourse.files import digest
 from lmcourse.grading.notebook.cells import is_solution, lines
 
+AS_GIVEN = "lmcourse_as_given"  # in a homework's metadata: its cells, as they were handed out
 LINK = re.compile(
     r"(?P<picture>!?)\[(?P<text>(?:\\.|[^\[\]\\]|\[[^\[\]]*\])*)\]"
     r"""\((?P<target>[^\s()]+)(?: +["'][^\n]*?["'])?\)"""
