@@ -25,7 +25,8 @@ def slider(label: str, low: float, high: float, value: float, step: float = 1) -
 
 def steps(label: str, options: Sequence[Any], value: Any) -> ipywidgets.Widget:
     """A slider over a few chosen values, such as sample sizes."""
-    return ipywidgets.SelectionSlider(description=label, options=options, value=value, **_LOOK)
+    control = ipywidgets.SelectionSlider(description=label, options=options, value=value, **_LOOK)
+    return control.add_class("lmcourse-steps")  # for plots/live.js
 
 
 def menu(label: str, options: Sequence[Any]) -> ipywidgets.Widget:

@@ -33,6 +33,17 @@ if (!window.lmcourseKeys) {
     }
   };
 
+  // The number beside a slider must be the one in use. ipywidgets takes a typed number only on
+  // Enter, and never for a slider over a list of values.
+  const pressEnter = ({ target }) =>
+    target.dispatchEvent(new KeyboardEvent("keydown", { keyCode: 13, bubbles: true }));
+  const keepNumberTrue = (event) => {
+    if (!event.target.matches(".lmcourse-controls .widget-readout")) return;
+    if (event.target.closest(".lmcourse-steps")) event.preventDefault();
+    else event.target.addEventListener("blur", pressEnter, { once: true });
+  };
+
+  document.body.addEventListener("beforeinput", keepNumberTrue);
   document.body.addEventListener("keydown", passToCell, { capture: true });
   document.body.addEventListener("keydown", keepInControl);
 }

@@ -98,7 +98,14 @@ def test_the_line_up_judges_a_choice_only_when_asked(page, url):
     expect(status).to_contain_text("One of these 20 plots")
     expect(reveal).not_to_be_checked()
 
+    number.fill("7")  # and no Enter
+    reveal.check()
+    expect(status).to_contain_text(re.compile("Yes, it is plot 7|No, plot 7 is simulated"))
+
     _, output = widget(page, "can be dragged")
+    listed = output.locator(".widget-slider", has_text="other points").locator(".widget-readout")
+    listed.press_sequentially("5")  # this slider would not follow, so its number must not change
+    expect(listed).to_have_text("20", timeout=5000)
     number = output.locator(".widget-slider", has_text="its x").locator(".widget-readout")
     number.fill("")
     number.press_sequentially("16", delay=300)
