@@ -182,7 +182,7 @@ def lasso_path(slopes: pd.DataFrame, errors: ArrayLike, named: Sequence[str]) ->
         return (
             f"λ = {penalty:g}: {listed}.\n"
             f"{np.count_nonzero(path[here])} of the {path.shape[1]} slopes are not zero. "
-            f"Cross-validation error {scores[here]:.0f}."
+            f"Cross-validation error {scores[here]:.2f}."
         )
 
     alt = (

@@ -115,4 +115,6 @@ def test_the_lasso_path_is_as_the_lecture_says(full):
     for penalty, left in {10: 18, 2000: 2, 5000: 0}.items():
         explorer.set(penalty=penalty)
         assert f"\n{left} of the 18 slopes are not zero" in explorer.readout
-    assert number_after("error", explorer, penalty=10) == round(errors.min())
+    assert number_after("error", explorer, penalty=10) == round(errors.min(), 2)
+    shown = {x: number_after("error", explorer, penalty=x) for x in penalties}
+    assert [x for x in penalties if shown[x] == min(shown.values())] == [10]
