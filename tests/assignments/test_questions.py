@@ -82,6 +82,7 @@ def own_questions(cells, logins):
 def test_each_mistake_is_told_apart_even_when_rounded_for_a_large_class(cells):
     for questions in own_questions(cells, [f"student{number}" for number in range(500)]):
         assert [x for asked in questions for x in [*faults(asked), *near_mistakes(asked)]] == []
+        assert len({frozenset(asked.keys[0].mistakes) for asked in questions}) == 1
 
 
 def test_no_one_answer_fits_many_students(cells):

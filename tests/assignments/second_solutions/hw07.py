@@ -56,19 +56,22 @@ def first_penalty(X, y):
     return 2 * len(y) * max(abs(np.cov(x, y, ddof=0)[0, 1]) / statistics.pstdev(x) for x in X.T)
 
 
-fits = [
-    lc.ols(
-        records.assign(one=1)[["one", *itertools.compress(candidates, wanted)]], records["mdvis"]
-    )
-    for wanted in itertools.product([False, True], repeat=5)
-]
-best = min(fits, key=lambda fit: lc.cross_validate(fit, "loo").mse)
-winning_model = (
-    len(best.coef) - 1,
-    round(lc.cross_validate(best, "loo").mse, 3),
-    round((unseen["mdvis"] - unseen.assign(one=1)[best.X.columns] @ best.coef).pow(2).sum()),
-    sum(lc.cross_validate(fit, "loo").mse for fit in fits),
+whole = lc.ols(records.assign(one=1)[["one", *candidates]], records["mdvis"])
+full_errors = (
+    round(np.mean((whole.residuals / (1 - whole.leverage)) ** 2), 3),
+    round((unseen["mdvis"] - unseen.assign(one=1)[whole.X.columns] @ whole.coef).pow(2).sum()),
 )
 
-reduced, full = lc.lm("mdvis ~ unwell + physlm + disea", records), fits[-1]
+
+def winning_model(X, y, X_new, y_new):
+    X, X_new = (np.insert(x, 0, 1, axis=1) for x in [X, X_new])
+    scored = []
+    for wanted in itertools.product([False, True], repeat=X.shape[1] - 1):
+        fit = lc.ols(X[:, [True, *wanted]], y)
+        errors = y_new - X_new[:, [True, *wanted]] @ np.asarray(fit.coef)
+        scored.append((sum(wanted), lc.cross_validate(fit, "loo").mse, np.mean(errors**2)))
+    return min(scored, key=lambda row: row[1])
+
+
+reduced, full = lc.lm("mdvis ~ unwell + physlm + disea", records), whole
 plan_changes = (full.glance()[["aic", "bic"]] - reduced.glance()[["aic", "bic"]]).tolist()
