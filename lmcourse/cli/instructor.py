@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -67,10 +68,18 @@ def collect(
     force: Annotated[
         bool, typer.Option("--force", help="Take work that looks older, or like another homework.")
     ] = False,
+    downloaded: Annotated[
+        datetime | None,
+        typer.Option(
+            formats=["%Y-%m-%d %H:%M"],
+            metavar="TIME",
+            help='When Moodle\'s zip was downloaded, as in "2026-10-02 09:15".',
+        ),
+    ] = None,
 ) -> None:
     """Put an LMS's download in submitted/. Collecting again adds what is new and loses nothing."""
     with as_step(assignment, keeps_copy=True) as course:
-        printing.run_collect(course, assignment, download, worksheet, force)
+        printing.run_collect(course, assignment, download, worksheet, force, downloaded)
 
 
 @app.command()

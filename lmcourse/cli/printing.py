@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from datetime import datetime
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING
@@ -61,6 +62,7 @@ def run_collect(
     path: Path | None,
     worksheet: Path | None = None,
     force: bool = False,
+    downloaded: datetime | None = None,
 ) -> None:
     from lmcourse.classroom.collect.collect import collect
     from lmcourse.classroom.collect.exchange import find_exchange
@@ -69,7 +71,7 @@ def run_collect(
     from lmcourse.classroom.settings import read_settings
 
     if path:
-        got = collect(course, assignment, path, worksheet, force)
+        got = collect(course, assignment, path, worksheet, force, downloaded)
     elif not worksheet and (exchange := find_exchange(course)):
         got, path = exchange.collect(assignment, force), exchange.folder
     else:
@@ -82,6 +84,11 @@ def run_collect(
     fates = ", ".join(f"{n} {fate}" for fate, n in got.files.items()) or "none collected"
     say(f"{path.name} ({got.lms}) has work from {count(len(got.changes), 'student')}: {changes}.")
     say(f"{count(got.files.total(), 'file')}: {fates}.")
+    if got.dated_only:
+        say(
+            f"Its files are dated {got.dated_only}, on a clock that may not be yours. Unless you "
+            "give --downloaded, it is taken to have been downloaded within 26 hours of that."
+        )
     groups = [f"{x} ({', '.join(members)})" for x, members in got.groups.items()]
     say_list(groups, "Group work, whose marks go to each member")
     replaced = [student for student, change in got.changes.items() if change == "replaced"]

@@ -4,6 +4,7 @@ Everything is unpacked in a staging folder first, so a download that is refused 
 """
 
 import contextlib
+from datetime import datetime
 from pathlib import Path
 
 from lmcourse.classroom.collect import archive, grouping
@@ -22,7 +23,12 @@ from lmcourse.classroom.settings import read_settings
 
 
 def collect(
-    course: Course, assignment: str, path: Path, worksheet: Path | None = None, force: bool = False
+    course: Course,
+    assignment: str,
+    path: Path,
+    worksheet: Path | None = None,
+    force: bool = False,
+    downloaded: datetime | None = None,
 ) -> Collection:
     """File each student's latest attempt; with `force`, even one older than what is there."""
     released = course.notebooks("release", assignment)
@@ -40,7 +46,7 @@ def collect(
                 sheet = _worksheet(download, worksheet)
                 rows, roster = read_rows(sheet), merge(course, roster, sheet)[0]
                 download = grouping.by_worksheet(download, rows, sheet.name)
-                download = dated(download, path, rows, settings)
+                download = dated(download, path, rows, course, settings, downloaded)
             groups = settings.terms(assignment).groups
             receipts, present = read_receipts(course, assignment), course.students(assignment)
             filed = {student: receipts[student] for student in present if student in receipts}

@@ -28,8 +28,9 @@ class Download:
     strays: list[str]  # files that name no student
     # These three say how old Moodle's zip is. A `Receipt` describes and keeps the first two.
     zipped: str = ""
-    downloaded_by: str = ""
-    downloaded_about: str = ""  # the likeliest time, on the LMS's clock
+    downloaded: str = ""
+    clock_offset: float | None = None
+    is_told: bool = False  # the instructor said when it was downloaded
 
 
 @dataclass

@@ -45,6 +45,7 @@ class Collection:
     groups: dict[str, list[str]] = field(default_factory=dict)  # the members, by folder
     joined: dict[str, str] = field(default_factory=dict)  # see `join_work`
     links: Path | None = None  # a list for the instructor to complete
+    dated_only: str = ""  # the time of Moodle's files, if the download's own is not known
 
 
 class Intake:
@@ -82,6 +83,8 @@ class Intake:
             self._folders |= dict.fromkeys([*signs, *(f"#{x}" for x in receipt.uploads)], student)
             self._taken.add(student.casefold())
         self._result = Collection(download.lms, strays=download.strays)
+        if download.clock_offset is None and not download.is_told:
+            self._result.dated_only = download.zipped[:16].replace("T", " ")
         self._result.files["ignored as system files"] += len(download.litter)
         self._result.files["naming no student"] += len(download.strays)
 
@@ -218,7 +221,8 @@ class Intake:
         return dataclasses.replace(
             Receipt(self._result.lms, *facts, self._now, _digest(work.files)),
             zipped=self._download.zipped,
-            downloaded_by="" if self._force else self._download.downloaded_by,
+            downloaded="" if self._force else self._download.downloaded,
+            clock_offset=self._download.clock_offset,
         )
 
     def _student(self, new: Receipt) -> str:
@@ -265,12 +269,14 @@ class Intake:
 
         Either they were submitted unchanged, or the zip is too old to have the change.
         """
-        if new.zipped <= old.zipped:  # no newer than the last zip, so it vouches for nothing more
-            kept = {x: getattr(old, x) for x in ["zipped", "downloaded_by", "has_newer"]}
-            return dataclasses.replace(new, time=min(old.time or new.time, new.time), **kept)
-        if old.time < new.time:  # there is cause for doubt, so no other zone is allowed for
-            return dataclasses.replace(new, downloaded_by=self._download.downloaded_about)
-        return new
+        if new.zipped > old.zipped:
+            return new
+        # It is no newer than the last zip, so it can vouch for nothing but its own time.
+        is_better = self._download.is_told or "" < old.downloaded < new.downloaded
+        dated = new if is_better and new.zipped == old.zipped else old
+        kept = {x: getattr(dated, x) for x in ["zipped", "downloaded", "clock_offset"]}
+        time = min(old.time or new.time, new.time)
+        return dataclasses.replace(new, time=time, has_newer=old.has_newer, **kept)
 
     def _write(self, work: Work) -> Path:
         folder = self._staging / str(next(self._staged))

@@ -32,9 +32,10 @@ class Receipt:
     handed_in_before: str = ""  # likewise, as course.toml gave it
     shelved: int = 0  # attempts in superseded/. If there are more now, this receipt is out of date
     senders: list[str] = field(default_factory=list)  # a group's keys; this attempt's comes last
-    # These two say how old Moodle's zip is.
+    # These three say how old Moodle's zip is.
     zipped: str = ""  # the time inside it, in a zone that is not known
-    downloaded_by: str = ""  # the latest that it can have been downloaded, on the LMS's clock
+    downloaded: str = ""  # the earliest that it can have been, on the worksheet's clock
+    clock_offset: float | None = None  # the hours by which that is ahead of the zip's, if known
     # These come from Moodle's worksheet.
     extension: str = ""  # on the LMS's clock
     is_draft: bool = False
@@ -42,6 +43,11 @@ class Receipt:
     is_regrouped: bool = False  # the LMS has other members than these
     members: dict[str, str] = field(default_factory=dict)  # of a group: each one's key and `reply`
     past_members: list[list[str]] = field(default_factory=list)  # that a worksheet has replaced
+
+    @property
+    def may_lack_change(self) -> bool:
+        """Whether the student may have changed their work since the zip was downloaded."""
+        return self.has_newer or "" < self.downloaded <= self.time
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,10 @@ from lmcourse.classroom.lms.sheet import Sheet, text_of
 from lmcourse.classroom.people import key
 
 _EXTENSION = re.compile(r"extension granted until: (.*?)(?: -|$)", re.IGNORECASE)
+UNDATED = (
+    "This work may have changed after the zip was downloaded. Collect again, and say when that "
+    'was, as in --downloaded "2026-10-02 09:15".'
+)
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ def updated(
             receipt = replace(receipt, is_regrouped=True)
         if own := by_key.get(receipt.key):
             time, extension = max(x.time for x in own), max(x.extension for x in own)
-            if "" < receipt.time < time or "" < receipt.downloaded_by <= time:
+            if "" < receipt.time < time or (not receipt.time and "" < receipt.downloaded <= time):
                 receipt = replace(receipt, has_newer=True)  # until a newer zip is collected
             if not is_collecting:
                 receipt = replace(receipt, extension=max(extension, receipt.extension))
@@ -108,12 +112,14 @@ def changes(before: Receipt, after: Receipt) -> Iterator[str]:
             f"The extension to {before.extension} no longer counts, as this worksheet does not "
             f"have it. {again}"
         )
-    if after.has_newer:
+    if after.has_newer or (after.may_lack_change and after.clock_offset is not None):
         yield (
             "A worksheet shows a change that this zip may be too old to have, so the score is "
             "held. Download the zip again, and collect it. If you know that these are the latest "
             "files, add --force."
         )
+    elif after.may_lack_change:
+        yield f"The score is held. {UNDATED}"
     elif before.is_draft and not after.is_draft:
         yield f"This is no longer held as a draft. {again}"
     if after.is_regrouped:

@@ -16,6 +16,7 @@ from lmcourse.classroom.gradebook.entered import read_entered
 from lmcourse.classroom.gradebook.rows import Grading, Mark, Receipt, Submission, owner
 from lmcourse.classroom.gradebook.store import NO_RESPONSE
 from lmcourse.classroom.groups import authors, former_members
+from lmcourse.classroom.lms.worksheet import UNDATED
 from lmcourse.classroom.people import Person
 from lmcourse.classroom.results.lateness import (
     Lateness,
@@ -282,7 +283,9 @@ def _decide(
         return held(
             "duplicate", f"{both} in submitted/ have the same author. Move out all but one."
         )
-    if receipt and receipt.has_newer:
+    if receipt and receipt.may_lack_change:
+        if not receipt.has_newer and receipt.clock_offset is None:
+            return held("uncollected", UNDATED)
         collect = f"`lmcourse collect {rules.assignment}`"
         return held("uncollected", f"Moodle has later work. Download it, and run {collect}.")
     if receipt and receipt.is_regrouped:

@@ -196,7 +196,7 @@ def bos(is_group, **cells):
 
 def collect_bos_draft(course):
     sheet = worksheet(bo={"Status": "Draft (not submitted) -  - "})
-    collect(course, "hw01", moodles_zip(each_alone(course), "2025-10-02"), sheet)
+    collect(course, "hw01", moodles_zip(each_alone(course), "2025-10-03"), sheet)
 
 
 def unzipped(path, made):
@@ -241,74 +241,79 @@ def test_a_draft_submitted_since_the_zip_is_held_until_a_newer_zip(
     assert results(course)["bo"] == 2 * is_changed
 
 
-@pytest.mark.parametrize(
-    ("made", "saved", "is_held"),
-    [
-        ("2025-10-04 14:50", "2025-10-04 14:50", True),
-        ("2025-10-04 15:00:10", "2025-10-04 15:00:10", True),  # in the same minute
-        ("2025-10-04 18:50", "2025-10-04 14:50", True),  # the server's zone is ahead
-        ("2025-10-04 14:50", None, True),
-        ("2025-10-04 14:50", "2025-10-04 15:10", True),  # copied after the change
-        ("2025-10-03 09:00", None, True),
-        ("2025-10-04 15:01", None, False),
-        ("2025-10-04 14:40", "2025-10-04 15:10", False),  # the server is half an hour behind
-        ("2025-10-04 15:01", "2025-10-04 15:01", False),
-        ("2025-10-04 05:01", "2025-10-04 15:01", False),  # the server's zone is behind
-        ("2025-10-04 05:01", None, False),
-        ("1980-01-01 00:00", None, False),
-    ],
-)
-def test_work_changed_between_the_zip_and_the_first_worksheet_is_held(course, made, saved, is_held):
-    set_terms(course, DUE)
-    sheet = worksheet(bo={MODIFIED: LATE})
-    collect(course, "hw01", moodles_zip(each_alone(course), made, saved), sheet)
-    assert uncollected(course) == ["bo"] * is_held
-    collect(course, "hw01", moodles_zip(each_alone(course), made), sheet)  # a copy is no newer
-    assert uncollected(course) == ["bo"] * is_held
+def when(text, hours=0):
+    return datetime.datetime.fromisoformat(text) + datetime.timedelta(hours=hours)
+
+
+@pytest.mark.parametrize("settings", ["", 'timezone = "America/New_York"'])
+@pytest.mark.parametrize("form", ["as saved", "copied", "unzipped", "unzipped with no times"])
+@pytest.mark.parametrize("hours_ahead", [-10, -5.5, 0, 4, 18])
+def test_a_change_after_the_download_is_held_whatever_the_clocks(
+    course, settings, form, hours_ahead
+):
+    write(course.root / "course.toml", f"format = 1\n{settings}")
+    downloaded, sheet = "2025-10-04 14:50", worksheet(bo={MODIFIED: LATE})
+    made = when(downloaded, hours_ahead).isoformat()
+    path = moodles_zip(
+        each_alone(course), made, "2025-10-04 15:20" if form == "copied" else downloaded
+    )
+    if form.startswith("unzipped"):
+        path = unzipped(path, made if form == "unzipped" else "2025-10-05 09:00:00.5")
+    collect(course, "hw01", path, sheet)
+    assert uncollected(course) == ["bo"]
+    collect(course, "hw01", path, sheet, downloaded=when(downloaded))
+    assert uncollected(course) == ["bo"]
     collect(course, "hw01", moodles_zip(each_alone(course)), sheet)
     assert uncollected(course) == []
 
 
-@pytest.mark.parametrize("settings", ["", 'timezone = "Asia/Tokyo"'])
-@pytest.mark.parametrize("downloaded", ["11:00", "14:55", "15:05"])
 @pytest.mark.parametrize("is_unzipped", [False, True])
-def test_a_copied_zip_tells_a_draft_submitted_unchanged_from_one_changed_since(
-    course, settings, downloaded, is_unzipped
-):
-    write(course.root / "course.toml", f"format = 1\n{settings}")
-    collect_bos_draft(course)
-    path = moodles_zip(each_alone(course), made := f"2025-10-04 {downloaded}")
-    path = unzipped(path, made) if is_unzipped else path
-    collect(course, "hw01", path, worksheet(bo={MODIFIED: LATE}))
-    assert uncollected(course) == ["bo"] * (downloaded < "15:00")
-
-
-@pytest.mark.parametrize("hours_ahead", [-10, -5.5, 0, 4, 14])
-@pytest.mark.parametrize("saved", ["2025-10-04 14:55", "2025-10-04 15:05"])
-def test_a_zip_as_it_was_saved_tells_them_apart_in_any_servers_zone(course, hours_ahead, saved):
+@pytest.mark.parametrize(("made", "expected"), [("15:00:10", ["bo"]), ("15:01:00", [])])
+def test_a_download_as_it_was_saved_gives_its_own_time(course, is_unzipped, made, expected):
     set_terms(course, DUE)
-    collect_bos_draft(course)
-    made = datetime.datetime.fromisoformat(saved) + datetime.timedelta(
-        hours=hours_ahead, seconds=-20
+    path = moodles_zip(each_alone(course), made := f"2025-10-04 {made}", "2025-10-04 15:04")
+    saved = path.stat().st_mtime
+    os.utime(path := unzipped(path, made) if is_unzipped else path, (saved, saved))
+    assert not collect(course, "hw01", path, worksheet(bo={MODIFIED: LATE})).dated_only
+    assert uncollected(course) == expected
+
+
+@pytest.mark.parametrize("hours_ahead", [-10, 0, 4])
+def test_the_time_of_one_download_frees_its_scores_and_dates_the_next(course, hours_ahead):
+    def collected(downloaded, cells, *options):
+        path = moodles_zip(each_alone(course), when(downloaded, hours_ahead).isoformat()).resolve()
+        sheet = worksheet(bo={MODIFIED: cells})
+        return command(course, "collect", "hw01", str(path), "--worksheet", str(sheet), *options)
+
+    assert "within 26 hours" in collected("2025-10-01 21:05", ON_TIME)
+    assert uncollected(course) == list(NAMES)
+    assert "--downloaded" in command(course, "status", "hw01")
+    for options in [["--downloaded", "2025-10-01 21:05"], []]:
+        assert "--downloaded" not in collected("2025-10-01 21:05", ON_TIME, *options)
+        assert uncollected(course) == []
+    collected("2025-10-04 14:55", LATE)
+    assert uncollected(course) == ["bo"]
+    collected("2025-10-04 16:05", LATE)
+    assert uncollected(course) == []
+
+
+def test_a_mistyped_time_of_download_is_refused_or_can_be_put_right(course):
+    path, sheet = (
+        moodles_zip(each_alone(course), "2025-10-04 14:50"),
+        worksheet(bo={MODIFIED: LATE}),
     )
-    path = moodles_zip(each_alone(course), made.isoformat(), saved)
-    collect(course, "hw01", path, worksheet(bo={MODIFIED: LATE}))
-    assert uncollected(course) == ["bo"] * (saved < "2025-10-04 15:00")
-
-
-def test_the_next_download_frees_a_draft_that_a_servers_zone_put_in_doubt(course):
-    collect_bos_draft(course)
-    for made, expected in [("2025-10-04 05:05", ["bo"]), ("2025-10-04 05:07", [])]:
-        path = moodles_zip(each_alone(course), made)
-        collect(course, "hw01", path, worksheet(bo={MODIFIED: LATE}))
+    with pytest.raises(CourseError, match="dated 2025-10-04 14:50"):
+        collect(course, "hw01", path, sheet, downloaded=when("2025-11-04 14:50"))
+    for told, expected in [("2025-10-04 16:50", []), ("2025-10-04 14:50", ["bo"])]:
+        collect(course, "hw01", path, sheet, downloaded=when(told))
         assert uncollected(course) == expected
 
 
-@pytest.mark.parametrize(("made", "expected"), [("2025-10-02", ["bo"]), ("2025-10-05", [])])
+@pytest.mark.parametrize(("made", "expected"), [("2025-10-03", ["bo"]), ("2025-10-06", [])])
 def test_a_receipt_that_does_not_date_its_zip_is_still_read(course, made, expected):
     collect_bos_draft(course)
     with contextlib.closing(sqlite3.connect(course.root / "gradebook.db")) as database, database:
-        without = "json_remove(facts, '$.zipped', '$.downloaded_by')"
+        without = "json_remove(facts, '$.zipped', '$.downloaded')"
         assert database.execute(f"UPDATE lmcourse_receipt SET facts = {without}").rowcount == 4
     assert uncollected(course) == []
     collect(course, "hw01", moodles_zip(each_alone(course), made), worksheet(bo={MODIFIED: LATE}))
@@ -316,7 +321,7 @@ def test_a_receipt_that_does_not_date_its_zip_is_still_read(course, made, expect
 
 
 def test_an_unzipped_download_is_dated_by_its_files(course):
-    folder = unzipped(moodles_zip(each_alone(course)), "2025-10-02")
+    folder = unzipped(moodles_zip(each_alone(course)), "2025-10-03")
     sheet = worksheet(bo={MODIFIED: LATE})
     collect(course, "hw01", folder, sheet)
     assert uncollected(course) == ["bo"]
@@ -326,7 +331,7 @@ def test_an_unzipped_download_is_dated_by_its_files(course):
 
 def test_work_with_no_time_is_held_once_a_worksheet_shows_one_after_the_zip(course):
     early = {"Status": "No submission -  - ", MODIFIED: "-"}
-    moodle(course, each_alone(course), worksheet(bo=early, cy=early), made="2025-10-02 09:00")
+    moodle(course, each_alone(course), worksheet(bo=early, cy=early), made="2025-10-03 09:00")
     imported(course, worksheet(bo={MODIFIED: LATE}), "Full name", "Grade")
     assert uncollected(course) == ["bo"]
 
