@@ -58,7 +58,7 @@ def first_penalty(X, y):
 
 whole = lc.ols(records.assign(one=1)[["one", *candidates]], records["mdvis"])
 full_errors = (
-    round(np.mean((whole.residuals / (1 - whole.leverage)) ** 2), 3),
+    round(np.var(whole.residuals), 3),
     round((unseen["mdvis"] - unseen.assign(one=1)[whole.X.columns] @ whole.coef).pow(2).sum()),
 )
 
