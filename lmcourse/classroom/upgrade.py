@@ -147,7 +147,9 @@ def _upgrade_grading(course: Course, gradebook: Gradebook, assignment: str) -> N
         now = dataclasses.replace(
             now,
             # 0.1 marked everyone on what source/ held, even if that was never released.
-            work=now.work if stands and not paper.variants else "",
+            work=now.work
+            if stands and not any(x.changes or x.old_tests for x in paper.variants)
+            else "",
             outcome=digests.of_outcome(course, assignment, work),
             penalty=digests.of_penalty(course, due, work),
             was_confined=prints.get(record.get("fingerprint", ""), bool(record)),

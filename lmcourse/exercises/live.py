@@ -11,7 +11,8 @@ from typing import Any
 
 from IPython.core.getipython import get_ipython
 
-from lmcourse.exercises.checks import Example
+from lmcourse.exercises import saved
+from lmcourse.exercises.checks import Example, Shape
 from lmcourse.exercises.questions import MAGIC, Question, declared, names_in, questions_in
 from lmcourse.exercises.shortcuts import SCRATCH_IN_WORDS
 from lmcourse.exercises.verdicts import Unanswered, WrongAnswer, stopped_by
@@ -90,6 +91,8 @@ def _check(declare: Callable[[], Question], work: Namespace) -> None:
             print(f"  {SCRATCH_IN_WORDS}")
     else:
         print(f"? `{asked.name}` has the right form. This check cannot tell whether it is right.")
+        if any(isinstance(check, Shape) for check in asked.visible):
+            saved.keep(asked.name, work.value(asked.name))
 
 
 def _last_failure(name: str) -> WrongAnswer | None:

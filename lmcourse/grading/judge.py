@@ -14,7 +14,7 @@ from lmcourse.exercises.side_files import SideFiles
 from lmcourse.exercises.students import VARIABLE, Student, student_of
 from lmcourse.exercises.verdicts import Verdict, WrongAnswer, stopped_by
 from lmcourse.exercises.work import Namespace
-from lmcourse.grading import lacks, outputs, scores
+from lmcourse.grading import differences, lacks, outputs, scores
 from lmcourse.grading.notebook import names
 from lmcourse.grading.notebook.cells import (
     NOT_PYTHON,
@@ -24,6 +24,7 @@ from lmcourse.grading.notebook.cells import (
     is_test,
     other_language,
 )
+from lmcourse.grading.repair.own_run import OwnRun
 from lmcourse.grading.sandbox.limits import Ungradable
 from lmcourse.grading.sandbox.runner import Runner
 from lmcourse.grading.sandbox.wire import Files
@@ -42,6 +43,7 @@ class Graded:
     doubts: list[str]  # marks may have been lost to something that grading lacks
     files: dict[str, bytes]
     logins: list[Student]  # whose data it was marked on
+    differing: dict[str, str]  # a doubt about each test that may have gone better for the student
 
 
 def grade_notebook(
@@ -51,30 +53,37 @@ def grade_notebook(
     runner: Runner,
     further: Mapping[str, Sequence[Check]] | None = None,
     for_keys: Files | None = None,
+    own_run: OwnRun | None = None,
 ) -> Graded:
     """Grade a repaired notebook, beside these files. Raises `Ungradable`.
 
     `tests` holds the full source of the instructor's cells, by grade id. A locked cell that is
     not in it runs as the notebook has it, which after repair is as it was released. `further`
     holds more checks for some of the tests. Keys may read the files in `for_keys`, from copies
-    that the student's process does not share.
+    that the student's process does not share. A test that loses marks is compared with `own_run`.
     """
     if language := other_language(notebook):
         raise Ungradable(NOT_PYTHON.format(language))
     notebook = copy.deepcopy(notebook)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    visible = {grade_id(cell): cell.source for cell in filter(is_test, code)}
     for cell in filter(is_locked, notebook.cells):
         cell.source = tests.get(grade_id(cell), cell.source)
     session = Session(runner, files, questions=sum(bool(grade_id(cell)) for cell in code))
     side_files = SideFiles(for_keys or {})
     notes: list[str] = []
     ran: list[tuple[NotebookNode, Ran]] = []
+    differing: dict[str, str] = {}
     try:
         for count, cell in enumerate(code, start=1):
             if is_test(cell):
-                extra = (further or {}).get(grade_id(cell), ())
+                extra = (further or {}).get(name := grade_id(cell), ())
                 with side_files.entered():
                     cell.outputs = _test(cell, session, ran, extra, notes)
+                    doubt = own_run and differences.doubt(
+                        cell, visible[name], ran, session, own_run
+                    )
+                differing |= {name: doubt} if doubt else {}
             else:
                 ran.append((cell, _run(cell, session)))
             notes += _remarks(cell, count)
@@ -89,7 +98,7 @@ def grade_notebook(
         side_files.close()
     lacked, is_costly = _lacked(code, ran)
     notes = list(dict.fromkeys(notes + session.stops + ([] if is_costly else lacked)))
-    return Graded(notebook, notes, lacked if is_costly else [], written, logins)
+    return Graded(notebook, notes, lacked if is_costly else [], written, logins, differing)
 
 
 def _logins(session: Session) -> list[Student]:

@@ -60,6 +60,10 @@ class Session:
     def _limits(self) -> Limits:
         return self._runner.limits  # a runner with a deadline tightens them
 
+    @property
+    def last_run(self) -> Ran:
+        return self._history[-1]
+
     def close(self) -> None:
         if self._process:
             process, self._process = self._process, None

@@ -9,7 +9,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from lmcourse.classroom.course import Course, CourseError
-from lmcourse.classroom.grade import rulings
+from lmcourse.classroom.grade import rulings, wording
 from lmcourse.classroom.grade.rulings import place_of
 from lmcourse.classroom.grade.subjects import LOGIN_LINE
 from lmcourse.classroom.gradebook import open_gradebook
@@ -47,6 +47,7 @@ class Variant:
     lacks: list[str]  # questions that were added later
     accepted: list[str]  # by the instructor's tags
     rejected: list[str]
+    reworded: dict[str, str]  # the doubt about each test whose question it put in other words
 
     @property
     def name(self) -> str:
@@ -151,7 +152,12 @@ def variants(
     for edition in [*(x for x in known if x.number != latest.number), latest]:
         notebooks = _fitted(edition, releases)
         rejected = rulings.tagged(sources, rulings.REJECT.format(edition.number))
+        accepted = rulings.tagged(sources, rulings.ACCEPT.format(edition.number))
         old_tests = _old_tests(edition, today, digests, tests)
+        reworded: dict[str, str] = {}
+        for file in sorted(edition.notebooks.keys() & today.keys() & sources.keys()):
+            versions = edition.notebooks[file], today[file], sources[file]
+            reworded |= wording.reworded(file, *versions, edition.number)
         its_files = {
             name: at_hand[name] if edition is latest else read_file(gradebook, own)
             for name, own in edition.files.items()
@@ -165,13 +171,14 @@ def variants(
                 given_code=_other_code(notebooks, today),
                 old_tests={x: test for x, test in old_tests.items() if x not in rejected},
                 lacks=_lacks(edition, releases),
-                accepted=rulings.tagged(sources, rulings.ACCEPT.format(edition.number)),
+                accepted=accepted,
                 rejected=rejected,
+                reworded={x: why for x, why in reworded.items() if x not in accepted + rejected},
             )
         )
     if found[-1].changes:  # it may have gone out by another way, such as the LMS
-        found.append(Variant(UNRELEASED, releases, {}, {}, {}, [], [], []))
-    return found if len(found) > 1 or found[0].old_tests else []
+        found.append(Variant(UNRELEASED, releases, {}, {}, {}, [], [], [], {}))
+    return found if len(found) > 1 or found[0].old_tests or found[0].reworded else []
 
 
 def students_own(course: Course, assignment: str) -> list[str]:

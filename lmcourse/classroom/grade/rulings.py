@@ -11,10 +11,10 @@ from lmcourse.classroom.gradebook.rows import Submission
 from lmcourse.grading.notebook.cells import grade_id, is_marked, tags
 from lmcourse.grading.notebook.points import DROPPED
 
-ACCEPT, REJECT = "accept-edition-{}", "reject-edition-{}"
-ON_AN_EDITION = re.compile(r"(accept|reject)-edition-[1-9]\d*")
+ACCEPT, REJECT, SAME_AS = "accept-edition-{}", "reject-edition-{}", "same-as-edition-{}"
+ON_AN_EDITION = re.compile(r"(accept|reject|same-as)-edition-[1-9]\d*")
 _RULING = re.compile(rf"{DROPPED}|{ON_AN_EDITION.pattern}")
-_LIKE_ONE = re.compile(r"drop(p?ed)?|(accept|reject).?edition.*", re.IGNORECASE)
+_LIKE_ONE = re.compile(r"drop(p?ed)?|(accept|reject|same.?as).?edition.*", re.IGNORECASE)
 
 
 def place_of(file: str, cell: NotebookNode) -> str:
@@ -41,9 +41,9 @@ def refuse_misplaced(sources: Mapping[str, NotebookNode]) -> None:
                 if not _RULING.fullmatch(tag):
                     raise CourseError(
                         f"{has}, which does nothing. Remove it, or spell it as in `{DROPPED}`, "
-                        f"`{ACCEPT.format(1)}` or `{REJECT.format(1)}`."
+                        f"`{ACCEPT.format(1)}`, `{REJECT.format(1)}` or `{SAME_AS.format(1)}`."
                     )
-                if not is_marked(cell):
+                if not is_marked(cell) and not tag.startswith(SAME_AS.format("")):
                     raise CourseError(
                         f"{has}, but no points. Move the tag to the cell that has the question's "
                         "points: its test, or its written answer."

@@ -124,6 +124,9 @@ def _on_their_edition(
             _hold(
                 result, place, f"It could not be run on {edition.name}. {failures[edition.number]}"
             )
+        for place in _lost(result, paper):
+            if place in edition.reworded and place not in result.doubted:
+                _hold(result, place, edition.reworded[place])
         for place in edition.lacks:
             if place in _lost(result, paper) or result.scores[place] == 0:
                 why = (
@@ -188,10 +191,13 @@ def _run(folder: Path, found: dict[str, Found], paper: Paper, runner: Runner) ->
     files = paper.files | {x: data for x, data in result.files.items() if x not in paper.files}
     if len(notebooks) > 1:  # one may `%run` another
         files |= {name: json.dumps(notebook).encode() for name, notebook in notebooks.items()}
+    differing: dict[str, str] = {}
     for name, notebook in notebooks.items():
         _stamp(notebook, paper.releases[name], paper.keys[name])
-        tests = paper.keys[name].sources
-        graded = grade_notebook(notebook, tests, files, runner, for_keys=paper.files)
+        tests, own_run = paper.keys[name].sources, found[name].own_run
+        graded = grade_notebook(
+            notebook, tests, files, runner, for_keys=paper.files, own_run=own_run
+        )
         if any(login.name in PRACTICE_LOGINS for login in graded.logins):
             raise Ungradable(
                 f"{name} is set to a practice login, whose answers are in the release. "
@@ -200,6 +206,7 @@ def _run(folder: Path, found: dict[str, Found], paper: Paper, runner: Runner) ->
         files |= graded.files  # as under nbgrader, a later notebook finds what an earlier wrote
         result.files |= {x: data for x, data in graded.files.items() if x != "timestamp.txt"}
         result.doubts += graded.doubts
+        differing |= {f"{name.removesuffix('.ipynb')}/{x}": y for x, y in graded.differing.items()}
         result.notes += graded.notes
         result.logins += graded.logins
         notebooks[name] = graded.notebook
@@ -209,6 +216,8 @@ def _run(folder: Path, found: dict[str, Found], paper: Paper, runner: Runner) ->
     result.documents = list(beside)
     for name, release in paper.releases.items():
         _score(name, notebooks.get(name), release, paper.keys[name], beside, result)
+    for place, doubt in differing.items():
+        _hold(result, place, doubt)
     return result
 
 

@@ -12,6 +12,7 @@ from nbformat import NotebookNode
 from lmcourse.grading.notebook.cells import grade_id, is_locked, is_solution, is_task, lines
 from lmcourse.grading.notebook.names import defines
 from lmcourse.grading.repair.outline import Slot, outline
+from lmcourse.grading.repair.own_run import OwnRun, own_run
 from lmcourse.grading.repair.rebuild import repair
 from lmcourse.grading.repair.schema import tidy
 
@@ -48,10 +49,15 @@ class Found:
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # for a person to look at
     unread: list[str] = field(default_factory=list)  # likewise: files that may hold work
+    own_run: OwnRun = field(default_factory=OwnRun)
 
 
 def read(path: Path) -> NotebookNode:
     """The notebook in a file, without its outputs. Raises `Unreadable`, and follows no link."""
+    return _read(path)[0]
+
+
+def _read(path: Path) -> tuple[NotebookNode, OwnRun]:
     try:
         content = json.loads(_bytes(path), strict=False)
         if not isinstance(content, dict) or not isinstance(content.get("cells"), list):
@@ -59,7 +65,7 @@ def read(path: Path) -> NotebookNode:
         if len(content["cells"]) > MAX_CELLS:
             cause = f"has more than the limit of {MAX_CELLS:,} cells"
             raise _BadFile(path, cause, "Ask for a copy without the extra cells.")
-        return tidy(content)
+        return tidy(content), own_run(content)
     except OSError as error:
         cause = f"cannot be opened ({error.strerror})"
         raise _BadFile(path, cause, "Check that it is there and that you may read it.") from error
@@ -80,7 +86,7 @@ def find(folder: Path, releases: Mapping[str, NotebookNode]) -> dict[str, Found]
     foreign: dict[Path, _BadFile] = {}
     for path in _files(folder):
         try:
-            notebook = read(path)
+            notebook, own = _read(path)
         except _BadFile as error:
             refused[path] = error
             continue
@@ -91,7 +97,8 @@ def find(folder: Path, releases: Mapping[str, NotebookNode]) -> dict[str, Found]
             foreign[path] = _BadFile(path, cause, "Ask for the right notebook.")
             continue
         partial = f"Only part of {best} is in {path.name}. Check that it is this assignment."
-        versions[best].append(Found(path, notebook, doubts=[partial] if fits[best] <= 0.5 else []))
+        doubts = [partial] if fits[best] <= 0.5 else []
+        versions[best].append(Found(path, notebook, doubts=doubts, own_run=own))
 
     broken = {
         path: error

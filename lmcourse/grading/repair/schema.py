@@ -15,11 +15,11 @@ def tidy(notebook: Mapping[str, Any]) -> NotebookNode:
     The cell that a kit adds for Colab is left out.
     """
     cells = (_tidy_cell(cell) for cell in notebook["cells"] if cell is not None)
-    metadata = _mapping(notebook.get("metadata"))
+    metadata = as_mapping(notebook.get("metadata"))
     return NotebookNode(
         nbformat=4,
         nbformat_minor=5,
-        metadata=from_dict({"kernelspec": _mapping(metadata.get("kernelspec"))} | metadata),
+        metadata=from_dict({"kernelspec": as_mapping(metadata.get("kernelspec"))} | metadata),
         cells=[cell for cell in cells if not is_first_cell(cell)],
     )
 
@@ -39,7 +39,7 @@ def _tidy_cell(given: Any) -> NotebookNode:
     kind = cell.get("cell_type")
     if kind not in ("code", "markdown", "raw"):
         kind = "code" if "outputs" in cell or str(kind).lower() == "code" else "markdown"
-    metadata = _mapping(cell.get("metadata"))
+    metadata = as_mapping(cell.get("metadata"))
     tags = metadata.get("tags")
     if isinstance(tags, list):
         usable = (tag for tag in tags if isinstance(tag, str) and tag and "," not in tag)
@@ -49,23 +49,23 @@ def _tidy_cell(given: Any) -> NotebookNode:
     if not role(cell):
         metadata.pop("nbgrader", None)
     attachments = {
-        name: {mime: _text(data) for mime, data in bundle.items()}
-        for name, bundle in _mapping(cell.get("attachments")).items()
+        name: {mime: as_text(data) for mime, data in bundle.items()}
+        for name, bundle in as_mapping(cell.get("attachments")).items()
         if isinstance(bundle, dict)
     }
     name = cell.get("id") or metadata.get("id")  # Colab keeps the id in the metadata
-    text = _text(cell.get("source", cell.get("input")))
+    text = as_text(cell.get("source", cell.get("input")))
     tidied = make_cell(kind, text, metadata, {}, name if isinstance(name, str) else "")
     if attachments:  # even on code, which may be a written answer of the wrong type
         tidied["attachments"] = from_dict(attachments)
     return tidied
 
 
-def _mapping(value: Any) -> dict[str, Any]:
+def as_mapping(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _text(value: Any) -> str:
+def as_text(value: Any) -> str:
     parts = value if isinstance(value, list) else [value]
     text = "".join(str(part) for part in parts if part is not None)
     # JSON can hold half of a surrogate pair, which no file or database can.

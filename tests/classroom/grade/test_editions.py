@@ -12,6 +12,7 @@ from lmcourse import materials
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.demo import fill_in
 from lmcourse.classroom.grade.autograde import grade
+from lmcourse.classroom.grade.paper import prepare
 from lmcourse.classroom.grade.submission import grade_submission
 from lmcourse.classroom.gradebook import open_gradebook
 from lmcourse.classroom.gradescope import results as gradescope_results
@@ -258,7 +259,7 @@ def test_a_key_that_changed_with_the_wording_is_left_to_the_instructor(course, i
     if is_released:
         hand_in(course, "later", release(course), pick="a")
     later = {"later": 4} if is_released else {}
-    assert scores(course) == {"a": 4, "b": "unmarked", "c": 2} | later
+    assert scores(course) == {"a": 4, "b": "unmarked", "c": "unmarked"} | later
     assert "pick earns more by the key of edition 1" in command(course, "status")
     save_mark(course, "hw01", "b", "pick", 2)
     grade(course, "hw01", force=True)
@@ -267,6 +268,59 @@ def test_a_key_that_changed_with_the_wording_is_left_to_the_instructor(course, i
     assert scores(course) == {"a": 4, "b": 2, "c": 2} | later
     edit(course, "pick", tags=["accept-edition-1"])
     assert scores(course) == {"a": 4, "b": 4, "c": 2} | later
+
+
+@pytest.mark.parametrize("is_released", [True, False])
+def test_marks_lost_under_other_words_are_held_though_the_key_is_the_same(course, is_released):
+    first = handed_out(course)
+    hand_in(course, "misled", first, "mean = 25")
+    hand_in(course, "right", first)
+    hand_in(course, "wrong-elsewhere", first, pick="a")
+    edit(course, "q1", "mean of the hires", "mean of all four hires")
+    if is_released:
+        hand_in(course, "later", release(course), "mean = 25")
+    others = {"right": 4, "wrong-elsewhere": 2} | ({"later": 2} if is_released else {})
+    assert scores(course) == {"misled": "unmarked"} | others
+    assert "tag that cell `same-as-edition-1`" in command(course, "status", "hw01")
+    marking = Marking(course, "hw01")
+    (held,) = marking.answers()[1]
+    assert "mean of the hires" in Cards(marking, "class").answer(held)["work"]
+    edit(course, "q1", tags=["same-as-edition-1"])
+    assert scores(course) == {"misled": 2} | others
+
+
+def without_the_intro(cells):
+    del cells[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "held", "to_tag"),
+    [
+        ("intro", {"old": "Bikes", "new": "Bicycles"}, ["mean", "pick"], ["intro"]),
+        ("intro", {"change": without_the_intro}, ["mean", "pick"], ["mean", "pick"]),
+        (
+            "pick_answer",
+            {"old": "### BEGIN", "new": "# Not a.\n### BEGIN"},
+            ["pick"],
+            ["pick_answer"],
+        ),
+        ("q2", {"old": "Set `pick`", "new": "Set\n`pick`"}, [], []),
+        ("q3", {"old": "people", "new": "tourists"}, [], []),
+        ("mean", {"points": 5}, [], []),
+    ],
+    ids=["general text", "deleted text", "a hint", "a line break", "another question", "points"],
+)
+def test_which_changes_count_as_other_words(course, name, change, held, to_tag):
+    def reworded():
+        paper, _ = prepare(course, "hw01", lambda: None)
+        return [place.partition("/")[2] for x in paper.variants for place in x.reworded]
+
+    edit(course, name, **change)
+    release(course)
+    assert reworded() == held
+    for each in to_tag:
+        edit(course, each, tags=["same-as-edition-1"])
+    assert reworded() == []
 
 
 @pytest.mark.slow
