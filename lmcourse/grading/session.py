@@ -36,7 +36,7 @@ class Ran:
     passed_over: list[tuple[str, NotebookNode]] = field(default_factory=list)  # code and error
     result: str | None = None  # the text of its last value
     complaint: str = ""  # what the instructor's code wrote to stderr
-    statements: int = 0
+    statements: int = 0  # that were begun
     stop_at: int | None = field(default=None, repr=False)
 
 
@@ -115,6 +115,7 @@ class Session:
             nonlocal reached
             if isinstance(message.get("at"), int):
                 reached = message["at"]
+                ran.statements = max(ran.statements, reached + 1)
             elif not is_replay:
                 match message:
                     case {"passed_over": str(code), "error": dict(error)}:

@@ -43,16 +43,15 @@ def _questions(notebook: NotebookNode) -> dict[str, list[NotebookNode]]:
     found = {}
     general: list[NotebookNode] = []
     section: list[NotebookNode] = []
-    has_question = False
+    claimed = 0  # how many of the section's cells have a question below them
     for cell in notebook.cells:
         if heading(cell):
-            general += [] if has_question else section
-            section, has_question = [], False
+            general, section, claimed = general + section[claimed:], [], 0
         if is_test(cell):
-            found[grade_id(cell)] = [*general, *section]
+            found[grade_id(cell)] = general + section
         elif is_answer(cell) or (cell.cell_type == "markdown" and not is_marked(cell)):
             section.append(cell)
-        has_question |= is_marked(cell)
+        claimed = len(section) if is_marked(cell) else claimed
     return found
 
 

@@ -293,6 +293,10 @@ def without_the_intro(cells):
     del cells[0]
 
 
+def with_a_remark(cells):
+    cells.insert(6, nbformat.v4.new_markdown_cell("From here on, leave out the last day."))
+
+
 @pytest.mark.parametrize(
     ("name", "change", "held", "to_tag"),
     [
@@ -304,11 +308,20 @@ def without_the_intro(cells):
             ["pick"],
             ["pick_answer"],
         ),
+        ("q1", {"change": with_a_remark}, ["pick"], ["pick"]),
         ("q2", {"old": "Set `pick`", "new": "Set\n`pick`"}, [], []),
         ("q3", {"old": "people", "new": "tourists"}, [], []),
         ("mean", {"points": 5}, [], []),
     ],
-    ids=["general text", "deleted text", "a hint", "a line break", "another question", "points"],
+    ids=[
+        "general text",
+        "deleted text",
+        "a hint",
+        "a remark",
+        "a line break",
+        "another question",
+        "points",
+    ],
 )
 def test_which_changes_count_as_other_words(course, name, change, held, to_tag):
     def reworded():
