@@ -84,11 +84,8 @@ def run_collect(
     fates = ", ".join(f"{n} {fate}" for fate, n in got.files.items()) or "none collected"
     say(f"{path.name} ({got.lms}) has work from {count(len(got.changes), 'student')}: {changes}.")
     say(f"{count(got.files.total(), 'file')}: {fates}.")
-    if got.dated_only:
-        say(
-            f"Its files are dated {got.dated_only}, on a clock that may not be yours. Unless you "
-            "give --downloaded, it is taken to have been downloaded within 26 hours of that."
-        )
+    if got.dating:
+        say(got.dating)
     groups = [f"{x} ({', '.join(members)})" for x, members in got.groups.items()]
     say_list(groups, "Group work, whose marks go to each member")
     replaced = [student for student, change in got.changes.items() if change == "replaced"]
@@ -190,7 +187,7 @@ def _show_grading(run: Run) -> None:
     )
     if len(run.outcomes) <= 12:
         for outcome in run.outcomes:
-            say(f"  {outcome.student}: {_marks(outcome)}")
+            say(f"  {outcome.student}: {_marks(outcome)}{_waiting(outcome)}")
     elif scored:
         say(f"Marks so far: {min(scored):g} to {max(scored):g}, mean {fmean(scored):.1f}.")
     editions = defaultdict(list)
@@ -201,9 +198,8 @@ def _show_grading(run: Run) -> None:
         say(f"The gradebook was first copied to {shown(run.backup)}.")
     for outcome in run.outcomes:
         if outcome.before is not None and outcome.before != outcome.earned:
-            held = f", with {outcome.held:g} points waiting for a marker" if outcome.held else ""
             now = "no score" if outcome.earned is None else _marks(outcome)
-            say(f"{outcome.student} had {outcome.before:g}, and now has {now}{held}.")
+            say(f"{outcome.student} had {outcome.before:g}, and now has {now}{_waiting(outcome)}.")
     _show_students("Repaired", [(x, x.repairs) for x in run.outcomes if x.is_fresh and x.repairs])
     _show_students("Needs attention", [(x, x.attention) for x in run.outcomes if x.attention])
 
@@ -213,9 +209,14 @@ def _show_students(title: str, rows: list[tuple[Outcome, list[str]]]) -> None:
     table.columns[0].no_wrap = table.columns[1].no_wrap = True
     table.columns[2].overflow = "fold"
     for outcome, lines in rows:
-        table.add_row(outcome.student, _marks(outcome), "\n".join(lines))
+        held = f"\n{outcome.held:g} to mark" if outcome.held else ""
+        table.add_row(outcome.student, _marks(outcome) + held, "\n".join(lines))
     if rows:
         console().print(table)
+
+
+def _waiting(outcome: Outcome) -> str:
+    return f", with {outcome.held:g} points waiting for a marker" if outcome.held else ""
 
 
 def _marks(outcome: Outcome) -> str:

@@ -8,19 +8,22 @@ import contextlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from textwrap import shorten
 from typing import Any
 
 from nbformat import NotebookNode
 
+from lmcourse.exercises.matching import brief
 from lmcourse.exercises.questions import judge_cell, names_in
-from lmcourse.exercises.work import Plain, to_plain
+from lmcourse.exercises.verdicts import WrongAnswer
+from lmcourse.exercises.work import Plain, Work, to_plain
 from lmcourse.grading import scores
 from lmcourse.grading.notebook import names
 from lmcourse.grading.notebook.cells import grade_id, is_locked
 from lmcourse.grading.repair.own_run import OwnRun
 from lmcourse.grading.session import Ran, Session
 
-_ERROR = re.compile(r"\b(\w+Error): ?.{0,40}")
+_ERROR = re.compile(r"\b(\w+Error): ?.*")
 # No version makes these. A NameError comes of cells that were deleted, or run out of order.
 _OWN_FAULTS = {"NameError", "NotImplementedError", "SyntaxError", "IndentationError", "TabError"}
 # These give another result in pandas 3 than in pandas 2, and no error.
@@ -41,44 +44,51 @@ def doubt(
     """Why a person should look at a test that has just lost marks, or "" if nobody need."""
     if scores.verdict(test).status != "wrong":
         return ""
-    theirs = [(cell, ran) for cell, ran in above if not is_locked(cell)]
-    found = next(_signs(test, visible, theirs, session, own), "")
-    return found and f"{found} {_WHY}"
-
-
-def _signs(
-    test: NotebookNode,
-    visible: str,
-    theirs: Sequence[tuple[NotebookNode, Ran]],
-    session: Session,
-    own: OwnRun,
-) -> Iterator[str]:
-    name, asked, last = grade_id(test), names_in(test.source), test.outputs[-1]
+    last, asked = test.outputs[-1], names_in(test.source)
     failure = f"{last.ename}: {last.evalue}" if last.output_type == "error" else ""
-    for cell, ran in theirs:
-        error = _error_in(f"{ran.error.ename}: {ran.error.evalue}") if ran.error else ""
-        if error and (own.ran_soundly(cell.source) or (own.is_from_colab and not own.shows(error))):
-            yield f"A cell stops with “{error}”, which the student's saved notebook does not show."
-    if any(fault in failure for fault in _OWN_FAULTS):
-        return
-    if (error := _error_in(failure)) and own.is_from_colab and not own.shows(error):
-        yield f"{name} stops with “{error}”, which the student's saved notebook does not show."
+    theirs = [(cell, ran) for cell, ran in above if not is_locked(cell)]
+    signs = list(_new_errors(theirs, failure, own))[:1]
+    if not signs and any(fault in failure for fault in _OWN_FAULTS):
+        return ""
     if asked and set(asked) <= own.values.keys():
-        saved = judge_cell(test.source, _Saved(own, session))
-        if saved.earned(scores.points(test)) > scores.earned(test):
-            yield f"The value that {name} had in the student's own run earns more than it has here."
-        return
-    if own.ran_soundly(visible) and _fails_visibly(visible, test, session):
-        yield f"{name} passed its visible check in the student's own run, but fails it here."
-    for cell, _ in theirs if own.is_from_colab and "q.is_one_of(" not in visible else []:
-        if (code := names.parse(cell.source)) and (changed := _CHANGED.search(ast.unparse(code))):
-            yield f"This notebook from Colab uses `{changed[0]}`, whose result changed in pandas 3."
+        earned = judge_cell(test.source, _Saved(own, session)).earned(scores.points(test))
+        if signs or earned > scores.earned(test):
+            signs.append(
+                f"In the student's own run it was {_values(asked, _Saved(own, session))}, which "
+                f"would earn {earned:g} of {scores.points(test):g}. "
+                f"Here it is {_values(asked, session)}."
+            )
+    elif own.ran_soundly(visible) and _fails_visibly(visible, test, session):
+        signs.append("It passed its visible check in the student's own run, but fails it here.")
+    elif own.is_from_colab and "q.is_one_of(" not in visible:
+        codes = (ast.unparse(tree) for cell, _ in theirs if (tree := names.parse(cell.source)))
+        if changed := _CHANGED.search("\n".join(codes)):
+            signs.append(f"It is from Colab, and uses `{changed[0]}`, which changed in pandas 3.")
+    return f"{grade_id(test)}: {' '.join(signs)} {_WHY}" if signs else ""
 
 
-def _error_in(text: str) -> str:
-    """The start of an error that another version of a package could raise."""
-    found = _ERROR.search(text)
-    return found[0] if found and found[1] not in {*_OWN_FAULTS, "AssertionError"} else ""
+def _new_errors(
+    theirs: Sequence[tuple[NotebookNode, Ran]], failure: str, own: OwnRun
+) -> Iterator[str]:
+    """The errors, in the student's cells or in the test, that they seem not to have met."""
+    errors = [
+        (f"{ran.error.ename}: {ran.error.evalue}", own.ran_soundly(cell.source))
+        for cell, ran in theirs
+        if ran.error
+    ]
+    for text, was_sound in [*errors, (failure, False)]:
+        found = _ERROR.search(text)
+        if not found or found[1] in {*_OWN_FAULTS, "AssertionError"}:
+            continue
+        if was_sound or (own.is_from_colab and not own.shows(found[0][:60])):
+            yield f"The saved notebook does not show the error “{shorten(found[0], 200)}”."
+
+
+def _values(asked: Sequence[str], work: Work) -> str:
+    try:
+        return " and ".join(shorten(brief(work.value(name)), 200) for name in asked)
+    except WrongAnswer:
+        return "not set"
 
 
 def _fails_visibly(visible: str, test: NotebookNode, session: Session) -> bool:

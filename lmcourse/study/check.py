@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 
 from lmcourse import materials
 from lmcourse.exercises.journal import Journal
+from lmcourse.exercises.questions import names_in
 from lmcourse.files import replacing
 from lmcourse.grading import scores
 from lmcourse.grading.judge import grade_notebook
@@ -223,7 +224,8 @@ def _answer(cell: NotebookNode, answers: list[NotebookNode], section: str, has_k
             status, message = "wrong", f"Its answer cell fails. {failure}"
         elif status == "wrong" and last.output_type == "error":
             message = describe_error(last)
-    return Answer(name, status, message, points, scores.earned(cell) if has_key else None, section)
+    earned, asked = scores.earned(cell) if has_key else None, ", ".join(names_in(cell.source))
+    return Answer(name, status, message, points, earned, section, asked)
 
 
 def _is_blank(cell: NotebookNode) -> bool:

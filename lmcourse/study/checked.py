@@ -28,6 +28,7 @@ class Answer:
     points: float = 1
     earned: float | None = None
     section: str = ""  # the heading that it stands under
+    asks_for: str = ""  # the variables that its test asks for, which the student knows it by
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ def describe(checked: Checked, width: int = 100, how: str = "") -> Iterator[str]
         if answer.section != section:
             yield fill(section := answer.section)
         score = "" if answer.earned is None else f"  {answer.earned:g}/{answer.points:g}"
-        yield fill(answer.name + score, f"  {_SIGNS[answer.status]} ")
+        yield fill((answer.asks_for or answer.name) + score, f"  {_SIGNS[answer.status]} ")
         if answer.message:
             yield fill(answer.message, " " * 6, " " * 6)
     for title, items in [("Cells that fail:", checked.errors), ("Damage:", checked.damage)]:

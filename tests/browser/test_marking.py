@@ -103,6 +103,8 @@ def test_a_regrade_with_items_a_clash_an_override_and_extra_credit(page, serve, 
     keys.type("1\n")
     expect(desk.locator(".status")).to_contain_text("Give the reason")
     keys.press("Escape")
+    desk.locator(".mark").press("Tab")
+    expect(desk.get_by_label("Reason")).to_be_focused()
     desk.get_by_label("Reason").fill("Off by one.")
     desk.get_by_label("Extra credit").fill("0.5")
     desk.locator("[name=extra_reason]").fill("A neat plot.")

@@ -12,13 +12,13 @@ from pathlib import Path
 from lmcourse.classroom.collect.download import Download
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.gradebook import read_receipts
-from lmcourse.classroom.gradebook.rows import Receipt
 from lmcourse.classroom.lms.worksheet import Row
 from lmcourse.classroom.settings import Settings
 
 _HOUR = timedelta(hours=1)
 _FURTHEST = 26 * _HOUR  # between the clocks of two zones
 _NEAR = timedelta(minutes=10)  # a slow download may take this long, and no two zones are so close
+_SLACK = timedelta(minutes=2)
 
 
 def dated(
@@ -35,11 +35,8 @@ def dated(
         return replace(download, downloaded=_in_minutes(told) if told else "", is_told=bool(told))
     saved = datetime.fromtimestamp(path.stat().st_mtime, settings.zone).replace(tzinfo=None)
     is_stamp = not zipped.microsecond  # else a folder's files have the time of a later copy
-    if told and told > zipped + _FURTHEST:
-        raise CourseError(
-            f"The files in {path.name} are dated {zipped:%Y-%m-%d %H:%M}, so it cannot have been "
-            "downloaded as late as you say. Nothing was collected. Check --downloaded."
-        )
+    if told:
+        _check(told, zipped, is_stamp)
 
     offset = _known_offset(course) if is_stamp else None
     if is_stamp and (told or settings.timezone) and abs((told or saved) - zipped) < _NEAR:
@@ -48,8 +45,19 @@ def dated(
         earliest, offset = told, (told - zipped) / _HOUR if is_stamp else None
     elif offset is None:
         earliest = zipped - _FURTHEST
-    else:  # only one of two zones may have changed its clocks since
-        earliest = zipped + _HOUR * (offset - 1 if offset else 0)
+    else:  # Only one zone may have changed its clocks since. A later time may have been a slip.
+        earliest = zipped + _HOUR * (offset and min(offset - 1, 0))
+    remark = f"Its files are dated {zipped:%Y-%m-%d %H:%M}, on a clock that may not be yours. "
+    if told:
+        remark += (
+            f"On your word, work that came before {told:%Y-%m-%d %H:%M} is taken to be in it. If "
+            "that is not when Moodle sent it, collect again with the right time."
+        )
+    else:
+        remark += (
+            f"Work that came before {earliest:%Y-%m-%d %H:%M} is taken to be in it. If you "
+            "downloaded it earlier than that, give --downloaded."
+        )
     is_clock_wrong = any(row.time > _in_minutes(datetime.now() + _FURTHEST) for row in rows)
     return replace(
         download,
@@ -57,15 +65,25 @@ def dated(
         downloaded="" if is_clock_wrong else _in_minutes(earliest),
         clock_offset=offset,
         is_told=bool(told),
+        dating="" if offset == 0 else remark,
     )
 
 
+def _check(told: datetime, zipped: datetime, is_stamp: bool) -> None:
+    """A time that is too late would let changed work through, so it must fit some zone."""
+    gap = told - zipped
+    fits_a_zone = gap < _NEAR or (gap + _SLACK) % (_HOUR / 2) <= 2 * _SLACK
+    if gap > _FURTHEST or (is_stamp and (gap < -_FURTHEST or not fits_a_zone)):
+        raise CourseError(
+            f"The files in the download are dated {zipped:%Y-%m-%d %H:%M}, and no time zone makes "
+            f"that {told:%Y-%m-%d %H:%M}. Nothing was collected. With --downloaded, give the time "
+            "at which Moodle sent it, and not that of a later copy."
+        )
+
+
 def _known_offset(course: Course) -> float | None:
-    known: list[Receipt] = []
-    for assignment in course.assignments():
-        known += [
-            x for x in read_receipts(course, assignment).values() if x.clock_offset is not None
-        ]
+    receipts = (x for name in course.assignments() for x in read_receipts(course, name).values())
+    known = [x for x in receipts if x.clock_offset is not None]
     return max(known, key=lambda x: (x.zipped, x.collected)).clock_offset if known else None
 
 

@@ -31,6 +31,7 @@ class Download:
     downloaded: str = ""
     clock_offset: float | None = None
     is_told: bool = False  # the instructor said when it was downloaded
+    dating: str = ""  # what they should know of how it was dated
 
 
 @dataclass

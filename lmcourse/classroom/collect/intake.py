@@ -45,7 +45,7 @@ class Collection:
     groups: dict[str, list[str]] = field(default_factory=dict)  # the members, by folder
     joined: dict[str, str] = field(default_factory=dict)  # see `join_work`
     links: Path | None = None  # a list for the instructor to complete
-    dated_only: str = ""  # the time of Moodle's files, if the download's own is not known
+    dating: str = ""
 
 
 class Intake:
@@ -82,9 +82,7 @@ class Intake:
             signs = [receipt.key, owner(student, receipt, roster).id]
             self._folders |= dict.fromkeys([*signs, *(f"#{x}" for x in receipt.uploads)], student)
             self._taken.add(student.casefold())
-        self._result = Collection(download.lms, strays=download.strays)
-        if download.clock_offset is None and not download.is_told:
-            self._result.dated_only = download.zipped[:16].replace("T", " ")
+        self._result = Collection(download.lms, strays=download.strays, dating=download.dating)
         self._result.files["ignored as system files"] += len(download.litter)
         self._result.files["naming no student"] += len(download.strays)
 
@@ -223,6 +221,7 @@ class Intake:
             zipped=self._download.zipped,
             downloaded="" if self._force else self._download.downloaded,
             clock_offset=self._download.clock_offset,
+            is_estimate=not self._download.is_told and self._download.clock_offset != 0,
         )
 
     def _student(self, new: Receipt) -> str:
@@ -274,7 +273,9 @@ class Intake:
         # It is no newer than the last zip, so it can vouch for nothing but its own time.
         is_better = self._download.is_told or "" < old.downloaded < new.downloaded
         dated = new if is_better and new.zipped == old.zipped else old
-        kept = {x: getattr(dated, x) for x in ["zipped", "downloaded", "clock_offset"]}
+        kept = {
+            x: getattr(dated, x) for x in ["zipped", "downloaded", "clock_offset", "is_estimate"]
+        }
         time = min(old.time or new.time, new.time)
         return dataclasses.replace(new, time=time, has_newer=old.has_newer, **kept)
 

@@ -47,7 +47,7 @@ class Variant:
     lacks: list[str]  # questions that were added later
     accepted: list[str]  # by the instructor's tags
     rejected: list[str]
-    reworded: dict[str, str]  # the doubt about each test whose question it put in other words
+    reworded: dict[str, list[str]]  # the doubts about each test that it put in other words
 
     @property
     def name(self) -> str:
@@ -154,7 +154,7 @@ def variants(
         rejected = rulings.tagged(sources, rulings.REJECT.format(edition.number))
         accepted = rulings.tagged(sources, rulings.ACCEPT.format(edition.number))
         old_tests = _old_tests(edition, today, digests, tests)
-        reworded: dict[str, str] = {}
+        reworded: dict[str, list[str]] = {}
         for file in sorted(edition.notebooks.keys() & today.keys() & sources.keys()):
             versions = edition.notebooks[file], today[file], sources[file]
             reworded |= wording.reworded(file, *versions, edition.number)

@@ -125,8 +125,8 @@ def _on_their_edition(
                 result, place, f"It could not be run on {edition.name}. {failures[edition.number]}"
             )
         for place in _lost(result, paper):
-            if place in edition.reworded and place not in result.doubted:
-                _hold(result, place, edition.reworded[place])
+            for doubt in edition.reworded.get(place, []):
+                _hold(result, place, doubt)
         for place in edition.lacks:
             if place in _lost(result, paper) or result.scores[place] == 0:
                 why = (

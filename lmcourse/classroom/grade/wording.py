@@ -1,6 +1,7 @@
 """Which questions an edition put in other words. The old words may have misled its students."""
 
-import textwrap
+from difflib import SequenceMatcher
+from textwrap import shorten
 
 from nbformat import NotebookNode
 
@@ -14,28 +15,51 @@ from lmcourse.grading.notebook.stripping import visible_part
 
 def reworded(
     file: str, then: NotebookNode, now: NotebookNode, source: NotebookNode, number: int
-) -> dict[str, str]:
-    """Each test whose question has changed since edition `number`, with its doubt."""
+) -> dict[str, list[str]]:
+    """Each test whose question has changed since edition `number`, with a doubt for each change."""
     tag = SAME_AS.format(number)
     settled = {_name(x) for x in source.cells if tag in tags(x)}
     before, today, found = _questions(then), _questions(now), {}
     for test in filter(is_test, now.cells):
         if grade_id(test) in settled or grade_id(test) not in before:
             continue
-        old, cells = list(map(_words, before[grade_id(test)])), today[grade_id(test)]
-        changed = [x for x in cells if _words(x) not in old]
-        if unsettled := [x for x in changed if _name(x) not in settled]:
-            what, where = f"The cell “{textwrap.shorten(unsettled[0].source, 50)}”", "that cell"
-        elif len(old) > len(cells):
-            what, where = f"The text above {grade_id(test)}", "its test"
-        else:
-            continue
-        found[place_of(file, test)] = (
-            f"{what} was different in edition {number}, which this student had, and that may have "
-            f"cost them marks. If it means what it did, tag {where} `{tag}` in the source, and "
-            "grade again. If not, confirm or change each mark."
-        )
+        old, new = before[grade_id(test)], today[grade_id(test)]
+        gone, changed = _not_in(new, old), _not_in(old, new)
+        changes = [
+            (f"The cell “{shorten(x.source, 40)}” {_difference(x, gone)}", "that cell")
+            for x in changed
+            if _name(x) not in settled
+        ]
+        if len(old) > len(new):
+            changes.append((f"There was more text above {grade_id(test)}", "its test"))
+        if changes:
+            found[place_of(file, test)] = [
+                f"{what} in edition {number}, which this student had. That may have cost them "
+                f"marks. If the meaning is the same, tag {where} `{tag}` in the source, and grade "
+                "again. If not, confirm or change each mark."
+                for what, where in changes
+            ]
     return found
+
+
+def _not_in(others: list[NotebookNode], cells: list[NotebookNode]) -> list[NotebookNode]:
+    known = set(map(_digest, others))
+    return [cell for cell in cells if _digest(cell) not in known]
+
+
+def _difference(cell: NotebookNode, gone: list[NotebookNode]) -> str:
+    """How the likest of the cells that have gone differed from this one."""
+    new = _words(cell)
+    pairs = [(SequenceMatcher(a=_words(x), b=new, autojunk=False), _words(x)) for x in gone]
+    if not pairs:
+        return "was not there"
+    matcher, old = max(pairs, key=lambda pair: pair[0].ratio())
+    edits = [
+        f"“{shorten(' '.join(old[a:b]), 80)}” for “{shorten(' '.join(new[c:d]), 80)}”"
+        for group in matcher.get_grouped_opcodes(2)
+        for a, b, c, d in [(group[0][1], group[-1][2], group[0][3], group[-1][4])]
+    ]
+    return f"had {', and '.join(edits)}" if edits else "had another picture"
 
 
 def _questions(notebook: NotebookNode) -> dict[str, list[NotebookNode]]:
@@ -56,9 +80,12 @@ def _questions(notebook: NotebookNode) -> dict[str, list[NotebookNode]]:
 
 
 def _name(cell: NotebookNode) -> str:
-    return grade_id(cell) or _words(cell)
+    return grade_id(cell) or _digest(cell)
 
 
-def _words(cell: NotebookNode) -> str:
-    text = without_amounts(visible_part(cell.source))
-    return digest([text.split(), list((cell.get("attachments") or {}).values())])
+def _words(cell: NotebookNode) -> list[str]:
+    return without_amounts(visible_part(cell.source)).split()
+
+
+def _digest(cell: NotebookNode) -> str:
+    return digest([_words(cell), list((cell.get("attachments") or {}).values())])

@@ -13,7 +13,7 @@ from lmcourse.classroom.people import key
 _EXTENSION = re.compile(r"extension granted until: (.*?)(?: -|$)", re.IGNORECASE)
 UNDATED = (
     "This work may have changed after the zip was downloaded. Collect again, and say when that "
-    'was, as in --downloaded "2026-10-02 09:15".'
+    'was with --downloaded "YYYY-MM-DD HH:MM".'
 )
 
 
@@ -112,7 +112,7 @@ def changes(before: Receipt, after: Receipt) -> Iterator[str]:
             f"The extension to {before.extension} no longer counts, as this worksheet does not "
             f"have it. {again}"
         )
-    if after.has_newer or (after.may_lack_change and after.clock_offset is not None):
+    if after.has_newer or (after.may_lack_change and not after.is_estimate):
         yield (
             "A worksheet shows a change that this zip may be too old to have, so the score is "
             "held. Download the zip again, and collect it. If you know that these are the latest "

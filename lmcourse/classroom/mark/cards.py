@@ -141,8 +141,8 @@ def _remarks(answer: Answer, script: Script, was_handed_in: bool) -> Iterator[st
     mark, rubric = answer.mark, answer.pile.rubric
     if answer.grading.marked_on:
         yield (
-            f"This work was run on {answer.grading.marked_on}. A number that the student quotes "
-            "may come from another edition of the assignment."
+            f"This work was run on {answer.grading.marked_on}. If the editions have different "
+            "data, the student's numbers may differ from the model answer's."
         )
     if not was_handed_in:
         yield f"{answer.pile.notebook} was not handed in."

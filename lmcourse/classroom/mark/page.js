@@ -33,7 +33,7 @@ const LAYOUT = `
   <p class="status" role="status"></p>
   <p class="halt" role="alert" hidden><span></span> <button>Carry on (Esc)</button></p>
   <div class="comments"></div>
-  <p class="keys">Letters tick items, or type a mark. Enter: save and go on. Tab: comment.
+  <p class="keys">Letters tick items, or type a mark. Enter: save and go on. Tab: comment or reason.
     ↑ ↓: another answer. Page Up, Page Down: scroll (with Shift: the model answer).
     Alt+1 to Alt+9: reuse a comment.</p>`;
 
@@ -347,6 +347,8 @@ function mount(el, send) {
       scroll(event.shiftKey ? ".guide" : ".work", key === "PageUp" ? -0.8 : 0.8);
     } else if (digit) {
       reuse(reusable[card.place]?.[digit[1] - 1]);
+    } else if (target === mark && key === "Tab" && !event.shiftKey && comment.hidden) {
+      boxes.reason.focus();
     } else if (card.items[item]) {
       if (!event.repeat) tick(item);
     } else if (target !== mark && (key === "Tab" || (isTyping && key !== " "))) {

@@ -75,7 +75,7 @@ def handout(course: Course) -> Handout:
         is_dropped = _is_lecture(name) or _KEYS.fullmatch(name)
         reason = "it is not in the calendar" if is_dropped else "no notebook that goes out names it"
         kept_back[f"{FOLDER}/{name}"] = reason
-    notes = [*_unused_folder(course), *unmet_needs(course)]
+    notes = [*_unused_folder(course), *unmet_needs(course), *_saved_errors(notebooks)]
     notes += [
         f"{name} goes out as it was released, without your later changes. To hand those out, run "
         f"`lmcourse release {name}` first."
@@ -178,6 +178,23 @@ def _names(text: str, file: str) -> bool:
 
 def _is_lecture(name: str) -> bool:
     return "/" not in name and PurePosixPath(name).match(materials.LECTURE_NAMES)
+
+
+def _saved_errors(files: Mapping[str, bytes]) -> Iterator[str]:
+    """A kit runs no lecture, but one that was saved as it failed will fail for students too."""
+    for name in (name for name in files if name.endswith(".ipynb")):
+        errors = (
+            (number, output["ename"])
+            for number, cell in enumerate(json.loads(files[name])["cells"], start=1)
+            if "raises-exception" not in cell["metadata"].get("tags", [])
+            for output in cell.get("outputs", [])
+            if output["output_type"] == "error"
+        )
+        if first := next(errors, None):
+            yield (
+                f"{FOLDER}/{name} was saved with an error in cell {first[0]} ({first[1]}). Mend "
+                "it, run it to its end and save it, before you hand this out."
+            )
 
 
 def _unused_folder(course: Course) -> Iterator[str]:

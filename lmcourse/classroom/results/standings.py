@@ -284,7 +284,7 @@ def _decide(
             "duplicate", f"{both} in submitted/ have the same author. Move out all but one."
         )
     if receipt and receipt.may_lack_change:
-        if not receipt.has_newer and receipt.clock_offset is None:
+        if receipt.is_estimate and not receipt.has_newer:
             return held("uncollected", UNDATED)
         collect = f"`lmcourse collect {rules.assignment}`"
         return held("uncollected", f"Moodle has later work. Download it, and run {collect}.")

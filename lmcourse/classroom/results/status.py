@@ -16,6 +16,7 @@ from lmcourse.classroom.grade.editions import has_unreleased_changes
 from lmcourse.classroom.gradebook import open_gradebook, read_roster
 from lmcourse.classroom.gradebook.backups import gradebook_file
 from lmcourse.classroom.gradebook.store import is_damaged
+from lmcourse.classroom.lms.worksheet import UNDATED
 from lmcourse.classroom.results.standings import LEFT_OUT, Standing, left_out, standings
 from lmcourse.classroom.settings import FILE, read_settings
 from lmcourse.classroom.teaching.lectures import lecture_paths, named, needs_of
@@ -69,7 +70,9 @@ def state_of(course: Course, assignment: str) -> State:
     summary += [f"{x} {'done' if is_current[x] else 'out of date'}" for x in _OUTPUTS if made[x]]
 
     step = ""
-    if counts["uncollected"] or any(x.status == "missing" for x in passed_over):
+    if any(x.reason == UNDATED for x in everyone):
+        step = f"collect {assignment} again as before, and add `--downloaded` with the zip's time."
+    elif counts["uncollected"] or any(x.status == "missing" for x in passed_over):
         step = f"download the work again, and run `lmcourse collect {assignment} ZIP`."
     elif counts["ungraded"] or counts["changed"]:
         step = f"run `lmcourse grade {assignment}`."

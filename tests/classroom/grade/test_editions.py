@@ -281,7 +281,9 @@ def test_marks_lost_under_other_words_are_held_though_the_key_is_the_same(course
         hand_in(course, "later", release(course), "mean = 25")
     others = {"right": 4, "wrong-elsewhere": 2} | ({"later": 2} if is_released else {})
     assert scores(course) == {"misled": "unmarked"} | others
-    assert "tag that cell `same-as-edition-1`" in command(course, "status", "hw01")
+    status = command(course, "status", "hw01")
+    assert "had “mean of the hires.” for “mean of all four hires.”" in status
+    assert "tag that cell `same-as-edition-1`" in status
     marking = Marking(course, "hw01")
     (held,) = marking.answers()[1]
     assert "mean of the hires" in Cards(marking, "class").answer(held)["work"]

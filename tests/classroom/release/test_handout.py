@@ -4,6 +4,7 @@ import re
 import shutil
 from urllib.parse import unquote
 
+import nbformat
 import pytest
 
 from lmcourse.classroom.course import CourseError, read_notebook
@@ -142,3 +143,12 @@ def test_your_own_keys_wait_for_their_lecture(own):
     assert {"keys/lecture04.py", "keys/refresher_probability.py"} < given.notebooks.keys()
     for name in ["keys/lecture03.py", "keys/lecture17.py"]:
         assert name not in given.notebooks and f"notebooks/{name}" in given.kept_back
+
+
+def test_a_lecture_that_was_saved_with_an_error_is_named(own):
+    path = next(own.root.glob("notebooks/02-*"))
+    lecture = nbformat.read(path, 4)
+    error = nbformat.v4.new_output("error", ename="NameError", evalue="np", traceback=[])
+    lecture.cells.insert(2, nbformat.v4.new_code_cell("np", outputs=[error]))
+    nbformat.write(lecture, path)
+    assert f"{path.name} was saved with an error in cell 3 (NameError)" in handout(own).notes[-1]

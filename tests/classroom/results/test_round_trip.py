@@ -274,7 +274,7 @@ def test_a_download_as_it_was_saved_gives_its_own_time(course, is_unzipped, made
     path = moodles_zip(each_alone(course), made := f"2025-10-04 {made}", "2025-10-04 15:04")
     saved = path.stat().st_mtime
     os.utime(path := unzipped(path, made) if is_unzipped else path, (saved, saved))
-    assert not collect(course, "hw01", path, worksheet(bo={MODIFIED: LATE})).dated_only
+    assert not collect(course, "hw01", path, worksheet(bo={MODIFIED: LATE})).dating
     assert uncollected(course) == expected
 
 
@@ -285,16 +285,16 @@ def test_the_time_of_one_download_frees_its_scores_and_dates_the_next(course, ho
         sheet = worksheet(bo={MODIFIED: cells})
         return command(course, "collect", "hw01", str(path), "--worksheet", str(sheet), *options)
 
-    assert "within 26 hours" in collected("2025-10-01 21:05", ON_TIME)
+    assert "Next: collect hw01 again" in collected("2025-10-01 21:05", ON_TIME)
     assert uncollected(course) == list(NAMES)
     assert "--downloaded" in command(course, "status", "hw01")
     for options in [["--downloaded", "2025-10-01 21:05"], []]:
-        assert "--downloaded" not in collected("2025-10-01 21:05", ON_TIME, *options)
+        assert "held" not in collected("2025-10-01 21:05", ON_TIME, *options)
         assert uncollected(course) == []
     collected("2025-10-04 14:55", LATE)
     assert uncollected(course) == ["bo"]
     collected("2025-10-04 16:05", LATE)
-    assert uncollected(course) == []
+    assert uncollected(course) == ["bo"] * (hours_ahead < 0)  # that may have been a slip
 
 
 def test_a_mistyped_time_of_download_is_refused_or_can_be_put_right(course):
@@ -302,10 +302,12 @@ def test_a_mistyped_time_of_download_is_refused_or_can_be_put_right(course):
         moodles_zip(each_alone(course), "2025-10-04 14:50"),
         worksheet(bo={MODIFIED: LATE}),
     )
-    with pytest.raises(CourseError, match="dated 2025-10-04 14:50"):
-        collect(course, "hw01", path, sheet, downloaded=when("2025-11-04 14:50"))
+    for told in ["2025-11-04 14:50", "2025-07-04 14:50", "2025-10-05 06:25"]:
+        with pytest.raises(CourseError, match="dated 2025-10-04 14:50"):
+            collect(course, "hw01", path, sheet, downloaded=when(told))
     for told, expected in [("2025-10-04 16:50", []), ("2025-10-04 14:50", ["bo"])]:
-        collect(course, "hw01", path, sheet, downloaded=when(told))
+        got = collect(course, "hw01", path, sheet, downloaded=when(told))
+        assert ("On your word" in got.dating) != bool(expected)
         assert uncollected(course) == expected
 
 
