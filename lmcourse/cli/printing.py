@@ -216,7 +216,8 @@ def _show_students(title: str, rows: list[tuple[Outcome, list[str]]]) -> None:
 
 
 def _waiting(outcome: Outcome) -> str:
-    return f", with {outcome.held:g} points waiting for a marker" if outcome.held else ""
+    points = "1 point" if outcome.held == 1 else f"{outcome.held:g} points"
+    return f", with {points} waiting for a marker" if outcome.held else ""
 
 
 def _marks(outcome: Outcome) -> str:
