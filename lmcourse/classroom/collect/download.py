@@ -26,7 +26,7 @@ class Download:
     attempts: dict[str, list[Attempt]]  # by the student's key, the latest last
     litter: list[str]  # what an operating system or the LMS added
     strays: list[str]  # files that name no student
-    # These three say how old Moodle's zip is. A `Receipt` describes and keeps the first two.
+    # These say how old Moodle's zip is. A `Receipt` describes and keeps the first three.
     zipped: str = ""
     downloaded: str = ""
     clock_offset: float | None = None

@@ -20,11 +20,20 @@ def reworded(
     tag = SAME_AS.format(number)
     settled = {_name(x) for x in source.cells if tag in tags(x)}
     before, today, found = _questions(then), _questions(now), {}
+    # Each cell bears on many tests, and `status` and `export` come here for every assignment.
+    digests = {
+        id(x): _digest(x) for x in [*then.cells, *now.cells] if is_answer(x) or not is_marked(x)
+    }
+
+    def not_in(others: list[NotebookNode], cells: list[NotebookNode]) -> list[NotebookNode]:
+        known = {digests[id(x)] for x in others}
+        return [x for x in cells if digests[id(x)] not in known]
+
     for test in filter(is_test, now.cells):
         if grade_id(test) in settled or grade_id(test) not in before:
             continue
         old, new = before[grade_id(test)], today[grade_id(test)]
-        gone, changed = _not_in(new, old), _not_in(old, new)
+        gone, changed = not_in(new, old), not_in(old, new)
         changes = [
             (f"The cell “{shorten(x.source, 40)}” {_difference(x, gone)}", "that cell")
             for x in changed
@@ -42,15 +51,10 @@ def reworded(
     return found
 
 
-def _not_in(others: list[NotebookNode], cells: list[NotebookNode]) -> list[NotebookNode]:
-    known = set(map(_digest, others))
-    return [cell for cell in cells if _digest(cell) not in known]
-
-
 def _difference(cell: NotebookNode, gone: list[NotebookNode]) -> str:
     """How the likest of the cells that have gone differed from this one."""
-    new = _words(cell)
-    pairs = [(SequenceMatcher(a=_words(x), b=new, autojunk=False), _words(x)) for x in gone]
+    new = words(cell)
+    pairs = [(SequenceMatcher(a=x, b=new, autojunk=False), x) for x in map(words, gone)]
     if not pairs:
         return "was not there"
     matcher, old = max(pairs, key=lambda pair: pair[0].ratio())
@@ -83,9 +87,9 @@ def _name(cell: NotebookNode) -> str:
     return grade_id(cell) or _digest(cell)
 
 
-def _words(cell: NotebookNode) -> list[str]:
+def words(cell: NotebookNode) -> list[str]:
     return without_amounts(visible_part(cell.source)).split()
 
 
 def _digest(cell: NotebookNode) -> str:
-    return digest([_words(cell), list((cell.get("attachments") or {}).values())])
+    return digest([words(cell), list((cell.get("attachments") or {}).values())])

@@ -10,6 +10,7 @@ from nbformat import NotebookNode
 from lmcourse.classroom.course import read_notebook
 from lmcourse.classroom.grade import editions, rubrics
 from lmcourse.classroom.grade.subjects import Script
+from lmcourse.classroom.grade.wording import words
 from lmcourse.classroom.gradebook import read_roster
 from lmcourse.classroom.groups import authors
 from lmcourse.classroom.mark import panes
@@ -18,8 +19,7 @@ from lmcourse.classroom.mark.names import Hider, Names
 from lmcourse.classroom.results import rendering
 from lmcourse.files import digest
 from lmcourse.grading import scores
-from lmcourse.grading.notebook.points import restate, without_amounts
-from lmcourse.grading.notebook.stripping import visible_part
+from lmcourse.grading.notebook.points import restate
 
 Card = dict[str, Any]
 
@@ -121,7 +121,7 @@ class Cards:
 
 
 def _words(cells: list[NotebookNode]) -> list[str]:
-    return [word for cell in cells for word in without_amounts(visible_part(cell.source)).split()]
+    return [word for cell in cells for word in words(cell)]
 
 
 def _typed(number: float | None) -> str:
