@@ -19,6 +19,10 @@ _HOUR = timedelta(hours=1)
 _FURTHEST = 26 * _HOUR  # between the clocks of two zones
 _NEAR = timedelta(minutes=10)  # a slow download may take this long, and no two zones are so close
 _SLACK = timedelta(minutes=2)
+_NO_STAMP = (
+    "These files have lost the date that Moodle gave them, so any of the work may have changed "
+    "since. Collect the zip as Moodle sent it, or say when that was with --downloaded."
+)
 
 
 def dated(
@@ -31,10 +35,14 @@ def dated(
 ) -> Download:
     """With the earliest time at which it can have been downloaded. `told` is the instructor's."""
     files = (item for attempts in download.attempts.values() for x in attempts for item, _ in x)
-    if not (zipped := max((item.time for item in files if item.time), default=None)):
-        return replace(download, downloaded=_in_minutes(told) if told else "", is_told=bool(told))
+    latest = max((item.time for item in files if item.time), default=None)
     saved = datetime.fromtimestamp(path.stat().st_mtime, settings.zone).replace(tzinfo=None)
-    is_stamp = not zipped.microsecond  # else a folder's files have the time of a later copy
+    is_stamp = bool(latest and not latest.microsecond)  # else they have the time of a later copy
+    is_clock_wrong = any(row.time > _in_minutes(datetime.now() + _FURTHEST) for row in rows)
+    if not (is_stamp or told):
+        ever = "" if is_clock_wrong else _in_minutes(datetime.min)
+        return replace(download, downloaded=ever, dating=ever and _NO_STAMP)
+    zipped = latest or saved
     if told:
         _check(told, zipped, is_stamp)
 
@@ -58,10 +66,9 @@ def dated(
             f"Work that came before {earliest:%Y-%m-%d %H:%M} is taken to be in it. If you "
             "downloaded it earlier than that, give --downloaded."
         )
-    is_clock_wrong = any(row.time > _in_minutes(datetime.now() + _FURTHEST) for row in rows)
     return replace(
         download,
-        zipped=zipped.isoformat(timespec="seconds"),
+        zipped=zipped.isoformat(timespec="seconds") if latest else "",
         downloaded="" if is_clock_wrong else _in_minutes(earliest),
         clock_offset=offset,
         is_told=bool(told),

@@ -260,11 +260,34 @@ def test_a_change_after_the_download_is_held_whatever_the_clocks(
     if form.startswith("unzipped"):
         path = unzipped(path, made if form == "unzipped" else "2025-10-05 09:00:00.5")
     collect(course, "hw01", path, sheet)
-    assert uncollected(course) == ["bo"]
+    assert uncollected(course) == (list(NAMES) if form.endswith("no times") else ["bo"])
     collect(course, "hw01", path, sheet, downloaded=when(downloaded))
     assert uncollected(course) == ["bo"]
     collect(course, "hw01", moodles_zip(each_alone(course)), sheet)
     assert uncollected(course) == []
+
+
+@pytest.mark.parametrize("remedy", ["the zip itself", "its time", "a new zip"])
+@pytest.mark.parametrize("form", ["a folder copied weeks later", "a zip with no dates"])
+def test_files_that_have_lost_moodles_date_are_held_until_it_is_known(course, form, remedy):
+    def undated():
+        path = moodles_zip(each_alone(course), "1980-01-01")
+        return unzipped(path, "2025-10-25 09:00:00.5") if "folder" in form else path
+
+    sheet, downloaded = worksheet(bo={MODIFIED: LATE}), "2025-10-03 09:00"
+    assert "lost the date" in collect(course, "hw01", undated(), sheet).dating
+    assert uncollected(course) == list(NAMES)
+    if remedy == "its time":
+        collect(course, "hw01", undated(), sheet, downloaded=when("2025-10-05 09:00"))
+        assert uncollected(course) == []  # that was a slip, and can be put right
+        collect(course, "hw01", undated(), sheet, downloaded=when(downloaded))
+    else:
+        made = downloaded if remedy == "the zip itself" else "2025-10-10"
+        collect(course, "hw01", moodles_zip(each_alone(course), made), sheet)
+    expected = [] if remedy == "a new zip" else ["bo"]
+    assert uncollected(course) == expected
+    collect(course, "hw01", undated(), sheet)
+    assert uncollected(course) == expected
 
 
 @pytest.mark.parametrize("is_unzipped", [False, True])
