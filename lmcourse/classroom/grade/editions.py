@@ -9,9 +9,10 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from lmcourse.classroom.course import Course, CourseError
-from lmcourse.classroom.grade import rulings, wording
+from lmcourse.classroom.grade import rulings
 from lmcourse.classroom.grade.rulings import place_of
 from lmcourse.classroom.grade.subjects import LOGIN_LINE
+from lmcourse.classroom.grade.wording import Wording, reworded
 from lmcourse.classroom.gradebook import open_gradebook
 from lmcourse.classroom.gradebook.editions import Edition, read_editions, read_file, save_edition
 from lmcourse.classroom.gradebook.rows import Key
@@ -27,6 +28,7 @@ from lmcourse.grading.notebook.cells import (
     lines,
     role,
     stamp,
+    tags,
 )
 from lmcourse.grading.notebook.points import without_amounts
 from lmcourse.grading.notebook.stripping import students_version, visible_part
@@ -148,16 +150,12 @@ def variants(
     known, at_hand = read_editions(gradebook, assignment), side_files(course, "release", assignment)
     latest = _latest(known, releases, at_hand, keys)
     today, digests = _today(releases, sources, keys), _digests(files)
-    tests, found = _tests(today, keys), []
+    tests, wording, found = _tests(today, keys), Wording(today, digests), []
+    ruled = {tag for source in sources.values() for cell in source.cells for tag in tags(cell)}
     for edition in [*(x for x in known if x.number != latest.number), latest]:
         notebooks = _fitted(edition, releases)
         rejected = rulings.tagged(sources, rulings.REJECT.format(edition.number))
-        accepted = rulings.tagged(sources, rulings.ACCEPT.format(edition.number))
         old_tests = _old_tests(edition, today, digests, tests)
-        reworded: dict[str, list[str]] = {}
-        for file in sorted(edition.notebooks.keys() & today.keys() & sources.keys()):
-            versions = edition.notebooks[file], today[file], sources[file]
-            reworded |= wording.reworded(file, *versions, edition.number)
         its_files = {
             name: at_hand[name] if edition is latest else read_file(gradebook, own)
             for name, own in edition.files.items()
@@ -171,9 +169,9 @@ def variants(
                 given_code=_other_code(notebooks, today),
                 old_tests={x: test for x, test in old_tests.items() if x not in rejected},
                 lacks=_lacks(edition, releases),
-                accepted=accepted,
+                accepted=rulings.tagged(sources, rulings.ACCEPT.format(edition.number)),
                 rejected=rejected,
-                reworded={x: why for x, why in reworded.items() if x not in accepted + rejected},
+                reworded=reworded(Wording(edition.notebooks, edition.files), wording, ruled),
             )
         )
     if found[-1].changes:  # it may have gone out by another way, such as the LMS

@@ -11,10 +11,11 @@ from lmcourse.classroom.gradebook.rows import Submission
 from lmcourse.grading.notebook.cells import grade_id, is_marked, tags
 from lmcourse.grading.notebook.points import DROPPED
 
-ACCEPT, REJECT, SAME_AS = "accept-edition-{}", "reject-edition-{}", "same-as-edition-{}"
-ON_AN_EDITION = re.compile(r"(accept|reject|same-as)-edition-[1-9]\d*")
+ACCEPT, REJECT = "accept-edition-{}", "reject-edition-{}"
+SAME_MEANING, ONLY_HERE = "same-meaning-{}", "only-here-{}"  # with the code of a change of words
+ON_AN_EDITION = re.compile(r"(accept|reject)-edition-[1-9]\d*|(same-meaning|only-here)-[\da-f]{6}")
 _RULING = re.compile(rf"{DROPPED}|{ON_AN_EDITION.pattern}")
-_LIKE_ONE = re.compile(r"drop(p?ed)?|(accept|reject|same.?as).?edition.*", re.IGNORECASE)
+_LIKE_ONE = re.compile(r"(?i)drop(p?ed)?|((accept|reject).?edition|same.?meaning|only.?here).*")
 
 
 def place_of(file: str, cell: NotebookNode) -> str:
@@ -41,9 +42,10 @@ def refuse_misplaced(sources: Mapping[str, NotebookNode]) -> None:
                 if not _RULING.fullmatch(tag):
                     raise CourseError(
                         f"{has}, which does nothing. Remove it, or spell it as in `{DROPPED}`, "
-                        f"`{ACCEPT.format(1)}`, `{REJECT.format(1)}` or `{SAME_AS.format(1)}`."
+                        f"`{ACCEPT.format(1)}` or `{REJECT.format(1)}`. A tag for a change of "
+                        "words ends in the code that `grade` printed for that change."
                     )
-                if not is_marked(cell) and not tag.startswith(SAME_AS.format("")):
+                if not is_marked(cell) and not tag.startswith(("same-meaning", "only-here")):
                     raise CourseError(
                         f"{has}, but no points. Move the tag to the cell that has the question's "
                         "points: its test, or its written answer."

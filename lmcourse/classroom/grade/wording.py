@@ -1,95 +1,139 @@
-"""Which questions an edition put in other words. The old words may have misled its students."""
+"""What an edition put in other words. The old words may have misled its students."""
 
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 from textwrap import shorten
 
 from nbformat import NotebookNode
 
-from lmcourse.classroom.grade.rulings import SAME_AS, place_of
+from lmcourse.classroom.grade.rulings import ONLY_HERE, SAME_MEANING, place_of
+from lmcourse.classroom.grade.subjects import LOGIN_LINE
 from lmcourse.files import digest
-from lmcourse.grading.notebook.cells import grade_id, is_answer, is_marked, is_test, tags
+from lmcourse.grading.notebook.cells import is_solution, is_test
 from lmcourse.grading.notebook.points import without_amounts
 from lmcourse.grading.notebook.sections import heading
 from lmcourse.grading.notebook.stripping import visible_part
 
-
-def reworded(
-    file: str, then: NotebookNode, now: NotebookNode, source: NotebookNode, number: int
-) -> dict[str, list[str]]:
-    """Each test whose question has changed since edition `number`, with a doubt for each change."""
-    tag = SAME_AS.format(number)
-    settled = {_name(x) for x in source.cells if tag in tags(x)}
-    before, today, found = _questions(then), _questions(now), {}
-    # Each cell bears on many tests, and `status` and `export` come here for every assignment.
-    digests = {
-        id(x): _digest(x) for x in [*then.cells, *now.cells] if is_answer(x) or not is_marked(x)
-    }
-
-    def not_in(others: list[NotebookNode], cells: list[NotebookNode]) -> list[NotebookNode]:
-        known = {digests[id(x)] for x in others}
-        return [x for x in cells if digests[id(x)] not in known]
-
-    for test in filter(is_test, now.cells):
-        if grade_id(test) in settled or grade_id(test) not in before:
-            continue
-        old, new = before[grade_id(test)], today[grade_id(test)]
-        gone, changed = not_in(new, old), not_in(old, new)
-        changes = [
-            (f"The cell “{shorten(x.source, 40)}” {_difference(x, gone)}", "that cell")
-            for x in changed
-            if _name(x) not in settled
-        ]
-        if len(old) > len(new):
-            changes.append((f"There was more text above {grade_id(test)}", "its test"))
-        if changes:
-            found[place_of(file, test)] = [
-                f"{what} in edition {number}, which this student had. That may have cost them "
-                f"marks. If the meaning is the same, tag {where} `{tag}` in the source, and grade "
-                "again. If not, confirm or change each mark."
-                for what, where in changes
-            ]
-    return found
+# The side files that people read. Work is run on each edition's own copy of the others.
+_DOCUMENT = re.compile(r"\.(png|jpe?g|gif|svg|webp|pdf|html?|md|docx?|odt|rtf)$", re.IGNORECASE)
 
 
-def _difference(cell: NotebookNode, gone: list[NotebookNode]) -> str:
-    """How the likest of the cells that have gone differed from this one."""
-    new = words(cell)
-    pairs = [(SequenceMatcher(a=x, b=new, autojunk=False), x) for x in map(words, gone)]
-    if not pairs:
-        return "was not there"
-    matcher, old = max(pairs, key=lambda pair: pair[0].ratio())
-    edits = [
-        f"“{shorten(' '.join(old[a:b]), 80)}” for “{shorten(' '.join(new[c:d]), 80)}”"
-        for group in matcher.get_grouped_opcodes(2)
-        for a, b, c, d in [(group[0][1], group[-1][2], group[0][3], group[-1][4])]
-    ]
-    return f"had {', and '.join(edits)}" if edits else "had another picture"
+@dataclass(frozen=True)
+class _Passage:
+    """What a student reads in one cell. A test has no words, and its content is its place."""
+
+    section: int
+    words: list[str]
+    content: str
 
 
-def _questions(notebook: NotebookNode) -> dict[str, list[NotebookNode]]:
-    """The cells that put each test's question: its own section's, and those of no question's."""
-    found = {}
-    general: list[NotebookNode] = []
-    section: list[NotebookNode] = []
-    claimed = 0  # how many of the section's cells have a question below them
-    for cell in notebook.cells:
-        if heading(cell):
-            general, section, claimed = general + section[claimed:], [], 0
-        if is_test(cell):
-            found[grade_id(cell)] = general + section
-        elif is_answer(cell) or (cell.cell_type == "markdown" and not is_marked(cell)):
-            section.append(cell)
-        claimed = len(section) if is_marked(cell) else claimed
-    return found
+@dataclass(frozen=True)
+class _Change:
+    tests: Mapping[str, int]  # the section of each, in the edition that has these words
+    section: int
+    what: str
+    between: list[str]  # the contents before and after
 
 
-def _name(cell: NotebookNode) -> str:
-    return grade_id(cell) or _digest(cell)
+class Wording:
+    """All that students read in one edition. `files` has the digest of each side file."""
+
+    def __init__(self, notebooks: Mapping[str, NotebookNode], files: Mapping[str, str]) -> None:
+        self.documents = {name: own for name, own in files.items() if _DOCUMENT.search(name)}
+        self.passages: list[_Passage] = []
+        self.tests: dict[str, int] = {}  # the section of each
+        section = 0
+        for file in sorted(notebooks):
+            for at, cell in enumerate(notebooks[file].cells):
+                section += bool(heading(cell)) or at == 0
+                if is_test(cell):
+                    self.tests[place_of(file, cell)] = section
+                    self.passages.append(_Passage(section, [], place_of(file, cell)))
+                elif own := words(cell):
+                    pictures = list((cell.get("attachments") or {}).values())
+                    self.passages.append(_Passage(section, own, digest([own, pictures])))
 
 
 def words(cell: NotebookNode) -> list[str]:
-    return without_amounts(visible_part(cell.source)).split()
+    """Of given code only the comments count, as work is run on each edition's own code."""
+    text = LOGIN_LINE.sub("", visible_part(cell.source))
+    if cell.cell_type == "code" and not is_solution(cell):
+        text = "\n".join(re.findall("#.*", text))
+    return without_amounts(text).split()
 
 
-def _digest(cell: NotebookNode) -> str:
-    return digest([words(cell), list((cell.get("attachments") or {}).values())])
+def reworded(then: Wording, now: Wording, tags: Collection[str]) -> dict[str, list[str]]:
+    """Each test that a change bears on, with a doubt for each such change.
+
+    A question may rest on the words of an earlier one, so a change bears on all that follows it.
+    """
+    found: dict[str, list[str]] = {}
+    in_both = then.tests.keys() & now.tests.keys()
+    for change in [*_in_cells(then, now), *_in_documents(then, now)]:
+        # The tags name this very change, so that they do not vouch for a later one.
+        code = digest(change.between)[:6]
+        same, only_here = SAME_MEANING.format(code), ONLY_HERE.format(code)
+        if same in tags:
+            continue
+        doubt = (
+            f"In this student's edition, {change.what}. That may have cost them marks, there or in "
+            f"a later question. If the meaning is the same, add the tag `{same}` to the cell in "
+            f"the source, and grade again. If no later question rests on it, add `{only_here}`. "
+            "Confirm or change each mark that is still held."
+        )
+        for place, section in change.tests.items():
+            is_later = section > change.section and only_here not in tags
+            if (section == change.section or is_later) and place in in_both:
+                found.setdefault(place, []).append(doubt)
+    return found
+
+
+def _in_cells(then: Wording, now: Wording) -> Iterator[_Change]:
+    before, after = ([x.content for x in own.passages] for own in [then, now])
+    for kind, a, b, c, d in SequenceMatcher(a=before, b=after, autojunk=False).get_opcodes():
+        if kind == "equal":
+            continue
+        gone = [x for x in then.passages[a:b] if x.words]
+        for new in (x for x in now.passages[c:d] if x.words):
+            if old := max(gone, key=lambda x: _compared(x, new).quick_ratio(), default=None):
+                gone.remove(old)
+                what = f"{_named(new)} had {_edits(old, new)}"
+                yield _Change(now.tests, new.section, what, [old.content, new.content])
+            else:
+                what = f"{_named(new)} was not there"
+                yield _Change(now.tests, new.section, what, ["", new.content])
+        for old in gone:
+            what = f"there was also {_named(old)}"
+            yield _Change(then.tests, old.section, what, [old.content, ""])
+
+
+def _in_documents(then: Wording, now: Wording) -> Iterator[_Change]:
+    for name in sorted(then.documents | now.documents):
+        old, new = then.documents.get(name, ""), now.documents.get(name, "")
+        if old != new:
+            naming = (x.section for x in now.passages if name in " ".join(x.words))
+            what = f"the file {name} was not as it is now"
+            yield _Change(now.tests, next(naming, 1), what, [old, new])
+
+
+def _compared(old: _Passage, new: _Passage) -> SequenceMatcher[str]:
+    return SequenceMatcher(a=old.words, b=new.words, autojunk=False)
+
+
+def _edits(old: _Passage, new: _Passage) -> str:
+    edits = [
+        f"{_quoted(old.words[a:b], 80)} for {_quoted(new.words[c:d], 80)}"
+        for group in _compared(old, new).get_grouped_opcodes(2)
+        for a, b, c, d in [(group[0][1], group[-1][2], group[0][3], group[-1][4])]
+    ]
+    return ", and ".join(edits) or "another picture"
+
+
+def _named(passage: _Passage) -> str:
+    return f"the cell {_quoted(passage.words, 40)}"
+
+
+def _quoted(text: list[str], width: int) -> str:
+    return f"“{shorten(' '.join(text), width)}”"

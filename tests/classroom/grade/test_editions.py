@@ -2,6 +2,7 @@
 
 import copy
 import csv
+import re
 import shutil
 
 import nbformat
@@ -265,6 +266,8 @@ def test_a_key_that_changed_with_the_wording_is_left_to_the_instructor(course, i
     grade(course, "hw01", force=True)
     assert scores(course)["b"] == 4
     edit(course, "pick", tags=["reject-edition-1"])
+    assert scores(course)["c"] == "unmarked"  # the key is settled, but not the words
+    edit(course, "q2", tags=offered(reworded(course)["pick"])[:1])
     assert scores(course) == {"a": 4, "b": 2, "c": 2} | later
     edit(course, "pick", tags=["accept-edition-1"])
     assert scores(course) == {"a": 4, "b": 4, "c": 2} | later
@@ -275,20 +278,34 @@ def test_marks_lost_under_other_words_are_held_though_the_key_is_the_same(course
     first = handed_out(course)
     hand_in(course, "misled", first, "mean = 25")
     hand_in(course, "right", first)
-    hand_in(course, "wrong-elsewhere", first, pick="a")
+    hand_in(course, "wrong-further-on", first, pick="a")
     edit(course, "q1", "mean of the hires", "mean of all four hires")
     if is_released:
         hand_in(course, "later", release(course), "mean = 25")
-    others = {"right": 4, "wrong-elsewhere": 2} | ({"later": 2} if is_released else {})
-    assert scores(course) == {"misled": "unmarked"} | others
+    others = {"right": 4} | ({"later": 2} if is_released else {})
+    assert scores(course) == {"misled": "unmarked", "wrong-further-on": "unmarked"} | others
     status = command(course, "status", "hw01")
     assert "had “mean of the hires.” for “mean of all four hires.”" in status
-    assert "tag that cell `same-as-edition-1`" in status
+    same, only_here = offered(status)
+    edit(course, "q1", tags=[only_here])
+    assert scores(course) == {"misled": "unmarked", "wrong-further-on": 2} | others
     marking = Marking(course, "hw01")
     (held,) = marking.answers()[1]
     assert "mean of the hires" in Cards(marking, "class").answer(held)["work"]
-    edit(course, "q1", tags=["same-as-edition-1"])
-    assert scores(course) == {"misled": 2} | others
+    edit(course, "q1", tags=[same])
+    assert scores(course) == {"misled": 2, "wrong-further-on": 2} | others
+
+
+def offered(text):
+    """The tags that a message names."""
+    return list(dict.fromkeys(re.findall(r"(?:same-meaning|only-here)-\w+", text)))
+
+
+def reworded(course):
+    """The doubts about each test, for those who had edition 1."""
+    paper, _ = prepare(course, "hw01", lambda: None)
+    found = paper.variants[0].reworded if paper.variants else {}
+    return {place.partition("/")[2]: " ".join(doubts) for place, doubts in found.items()}
 
 
 def without_the_intro(cells):
@@ -299,43 +316,65 @@ def with_a_remark(cells):
     cells.insert(6, nbformat.v4.new_markdown_cell("From here on, leave out the last day."))
 
 
+def with_questions_swapped(cells):
+    cells[3:9] = cells[6:9] + cells[3:6]
+
+
 @pytest.mark.parametrize(
-    ("name", "change", "held", "to_tag"),
+    ("name", "change", "held", "in_its_section"),
     [
-        ("intro", {"old": "Bikes", "new": "Bicycles"}, ["mean", "pick"], ["intro"]),
-        ("intro", {"change": without_the_intro}, ["mean", "pick"], ["mean", "pick"]),
-        (
-            "pick_answer",
-            {"old": "### BEGIN", "new": "# Not a.\n### BEGIN"},
-            ["pick"],
-            ["pick_answer"],
-        ),
-        ("q1", {"change": with_a_remark}, ["pick"], ["pick"]),
+        ("intro", {"old": "Bikes", "new": "Bicycles"}, ["mean", "pick"], []),
+        ("intro", {"change": without_the_intro}, ["mean", "pick"], []),
+        ("setup", {"old": '.csv")', "new": '.csv")  # in dozens'}, ["mean", "pick"], []),
+        ("q1", {"old": "the hires", "new": "all hires"}, ["mean", "pick"], ["mean"]),
+        ("q1", {"change": with_a_remark}, ["mean", "pick"], ["mean"]),
+        ("pick_answer", {"old": "### BEGIN", "new": "# Not a.\n### BEGIN"}, ["pick"], ["pick"]),
+        ("q1", {"change": with_questions_swapped}, ["mean", "pick"], ["pick"]),
         ("q2", {"old": "Set `pick`", "new": "Set\n`pick`"}, [], []),
         ("q3", {"old": "people", "new": "tourists"}, [], []),
+        ("setup", {"old": '.csv")', "new": '.csv").dropna()'}, [], []),
         ("mean", {"points": 5}, [], []),
-    ],
-    ids=[
-        "general text",
-        "deleted text",
-        "a hint",
-        "a remark",
-        "a line break",
-        "another question",
-        "points",
+        ("mean", {"tags": ["dropped"]}, [], []),
     ],
 )
-def test_which_changes_count_as_other_words(course, name, change, held, to_tag):
-    def reworded():
-        paper, _ = prepare(course, "hw01", lambda: None)
-        return [place.partition("/")[2] for x in paper.variants for place in x.reworded]
-
+def test_which_changes_count_as_other_words(course, name, change, held, in_its_section):
     edit(course, name, **change)
     release(course)
-    assert reworded() == held
-    for each in to_tag:
-        edit(course, each, tags=["same-as-edition-1"])
-    assert reworded() == []
+    assert sorted(reworded(course)) == held
+    tags = offered(" ".join(reworded(course).values()))
+    for kind, left in [("only-here", in_its_section), ("same-meaning", [])]:
+        edit(course, "q1", tags=[x for x in tags if x.startswith(kind)])
+        assert sorted(reworded(course)) == left
+
+
+def test_a_tag_does_not_vouch_for_a_later_change_to_its_cell(course):
+    edit(course, "q2", "right letter", "correct letter")
+    edit(course, "q2", tags=offered(reworded(course)["pick"])[:1])
+    edit(course, "pick", tags=["accept-edition-1"])
+    assert not reworded(course)
+    edit(course, "q2", "correct letter", "wrong letter")
+    assert list(reworded(course)) == ["pick"]
+
+
+@pytest.mark.parametrize(
+    ("file", "held"), [("plot.png", ["pick"]), ("README.md", ["mean", "pick"]), ("more.csv", [])]
+)
+def test_a_picture_or_a_document_beside_the_notebook_counts_as_words(tmp_path, file, held):
+    course = new_course(tmp_path)
+    edit(course, "q2", "letter.", "letter. ![Residuals](plot.png)")
+    for content in ["before", "after"]:
+        write(course.root / "source/hw01" / file, content)
+        release(course)
+    assert list(reworded(course)) == held
+
+
+def test_a_later_notebook_may_rest_on_the_words_of_an_earlier_one(tmp_path):
+    course = new_course(tmp_path)
+    for unit in ["dozens", "hundreds"]:
+        first = notebook(text(f"# The data\n\nHires are in {unit}.", "data"))
+        write(course.root / "source/hw01/about.ipynb", nbformat.writes(first))
+        release(course)
+    assert list(reworded(course)) == ["mean", "pick"]
 
 
 @pytest.mark.slow
