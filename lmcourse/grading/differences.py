@@ -3,7 +3,6 @@
 Their packages may be of other versions. Google Colab's are known to be.
 """
 
-import ast
 import contextlib
 import re
 from collections.abc import Iterator, Sequence
@@ -17,7 +16,7 @@ from lmcourse.exercises.matching import brief
 from lmcourse.exercises.questions import judge_cell, names_in
 from lmcourse.exercises.verdicts import WrongAnswer
 from lmcourse.exercises.work import Plain, Work, to_plain
-from lmcourse.grading import scores
+from lmcourse.grading import portable, scores
 from lmcourse.grading.notebook import names
 from lmcourse.grading.notebook.cells import grade_id, is_locked
 from lmcourse.grading.repair.own_run import OwnRun
@@ -26,11 +25,6 @@ from lmcourse.grading.session import Ran, Session
 _ERROR = re.compile(r"\b(\w+Error): ?.*")
 # No version makes these. A NameError comes of cells that were deleted, or run out of order.
 _OWN_FAULTS = {"NameError", "NotImplementedError", "SyntaxError", "IndentationError", "TabError"}
-# These give another result in pandas 3 than in pandas 2, and no error.
-_CHANGED = re.compile(
-    r"""\b(object|to_datetime|parse_dates|pct_change|Categorical|q?cut(?=\())\b"""
-    r"""|["'](O|category)["']|\.stack\(\)|astype\(["']?str|sort=False"""
-)
 _WHY = "Their packages may be of other versions than the grader's."
 
 
@@ -50,20 +44,25 @@ def doubt(
     signs = list(_new_errors(theirs, failure, own))[:1]
     if not signs and any(fault in failure for fault in _OWN_FAULTS):
         return ""
+    saved, is_known = _Saved(own, session), False
     if asked and set(asked) <= own.values.keys():
-        earned = judge_cell(test.source, _Saved(own, session)).earned(scores.points(test))
+        earned = judge_cell(test.source, saved).earned(scores.points(test))
+        then, here = _values(asked, saved), _values(asked, session)
+        is_known = then == here  # else the student may have changed the answer since its check
         if signs or earned > scores.earned(test):
             signs.append(
-                f"In the student's own run it was {_values(asked, _Saved(own, session))}, which "
-                f"would earn {earned:g} of {scores.points(test):g}. "
-                f"Here it is {_values(asked, session)}."
+                f"In the student's own run it was {shorten(then, 200)}, which would earn "
+                f"{earned:g} of {scores.points(test):g}. Here it is {shorten(here, 200)}."
             )
     elif own.ran_soundly(visible) and _fails_visibly(visible, test, session):
         signs.append("It passed its visible check in the student's own run, but fails it here.")
-    elif own.is_from_colab and "q.is_one_of(" not in visible:
-        codes = (ast.unparse(tree) for cell, _ in theirs if (tree := names.parse(cell.source)))
-        if changed := _CHANGED.search("\n".join(codes)):
-            signs.append(f"It is from Colab, and uses `{changed[0]}`, which changed in pandas 3.")
+    if own.is_from_colab and not (signs or is_known):
+        needed = asked or names.needs(test.source)
+        if used := portable.suspect(needed, [cell for cell, _ in above]):
+            signs.append(
+                f"It is from Colab, where `{used}` may give another result, and the notebook "
+                "does not show what this answer gave there."
+            )
     return f"{grade_id(test)}: {' '.join(signs)} {_WHY}" if signs else ""
 
 
@@ -86,7 +85,7 @@ def _new_errors(
 
 def _values(asked: Sequence[str], work: Work) -> str:
     try:
-        return " and ".join(shorten(brief(work.value(name)), 200) for name in asked)
+        return " and ".join(brief(work.value(name)) for name in asked)
     except WrongAnswer:
         return "not set"
 

@@ -57,6 +57,9 @@ _SINCE_REMOVED = {
     "`in1d` is deprecated": DeprecationWarning,
     "Conversion of an array with ndim > 0 to a scalar": DeprecationWarning,
 }
+# These give another result in pandas 3. `np.std(table)` gives one number, and not one a column.
+_SINCE_CHANGED = [f"The behavior of DataFrame.{x} with axis" for x in ["sum", "prod", "std", "var"]]
+_SINCE_CHANGED += ["The behavior of Series.argsort in the presence of NA"]
 
 
 @dataclass
@@ -183,9 +186,11 @@ def _show(widget: ipywidgets.DOMWidget) -> None:
 
 def _run_as_when_graded() -> None:
     """Make an answer that would fail for the instructor fail here too, and in a clean run."""
-    for message, kind in _SINCE_REMOVED.items():
-        warnings.filterwarnings("error", re.escape(message), kind, "__main__")
-    filters = [f"error:{text}:{kind.__name__}:__main__" for text, kind in _SINCE_REMOVED.items()]
+    errors = [(text, kind, "__main__") for text, kind in _SINCE_REMOVED.items()]
+    errors += [(text, FutureWarning, "") for text in _SINCE_CHANGED]  # numpy makes those calls
+    for text, kind, module in errors:
+        warnings.filterwarnings("error", re.escape(text), kind, module)
+    filters = [f"error:{text}:{kind.__name__}:{module}" for text, kind, module in errors]
     os.environ["PYTHONWARNINGS"] = ",".join(filters)
     if version("pandas").startswith("2."):
         import pandas as pd

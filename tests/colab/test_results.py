@@ -103,6 +103,8 @@ def test_old_habits_that_fail_when_graded_fail_in_colab_and_in_its_clean_run(kit
         "np.trapz([1, 2])",
         "np.in1d([1], [1])",
         "data = pd.DataFrame({'x': [1, 2]}); data['x'][0] = 5; assert data['x'][0] == 5",
+        *(f"np.{x}(pd.DataFrame({{'x': [1, 2]}}))['x']" for x in ["sum", "prod", "std", "var"]),
+        "assert np.argsort(pd.Series([None, 1.0]))[0] == -1",
     ]
     for code in habits:
         with warnings.catch_warnings(action="ignore"), pytest.raises(Exception):  # noqa: B017

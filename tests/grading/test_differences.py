@@ -23,6 +23,7 @@ FUNCTION = "%%question x\nq.example(1, gives=2)" + HIDDEN.format(
 )
 ORDINARY = "assert x(1) == 2" + HIDDEN.format("assert x(3) == 6")
 GONE = "pd.removed_since"
+IS_OBJECT = "(pd.Series(['a']).dtype == object)"  # true in pandas 2 only
 PASSED = [{"output_type": "stream", "name": "stdout", "text": ["? `x` has the right form.\n"]}]
 
 
@@ -71,8 +72,9 @@ def doubt(runner, code, test, of_answer=None, of_test=None, is_from_colab=False)
             True,
             "the error “AttributeError",
         ),
-        ("x = 1 + (str == object)", VALUE, None, None, True, "uses `object`"),
-        ("x = lambda a: 2 + (str == object)", ORDINARY, [], [], True, "uses `object`"),
+        (f"x = 1 + {IS_OBJECT}", VALUE, None, None, True, "where `dtype` may"),
+        (f"x = 1 + {IS_OBJECT}", VALUE, [], saw(7.0), True, "where `dtype` may"),
+        (f"x = lambda a: 2 + {IS_OBJECT}", ORDINARY, [], [], True, "where `dtype` may"),
     ],
 )
 def test_a_mark_that_may_be_lost_to_a_version_is_doubted(
@@ -87,8 +89,9 @@ def test_a_mark_that_may_be_lost_to_a_version_is_doubted(
     [
         ("x = 2", VALUE, [], saw(3.0)),
         ("x = 3  # an object", VALUE, None, None),
-        ("x = 3 + (str == object)", VALUE, [], saw(3.0)),
-        ("y = object\nx = 'b'", CHOICE, [], PASSED),
+        (f"x = 3 + {IS_OBJECT}", VALUE, [], saw(3.0)),
+        ("x = pd.Series([1, 5]).mean()", VALUE, None, None),
+        (f"y = {IS_OBJECT}\nx = 'b'", CHOICE, [], PASSED),
         ("raise NotImplementedError()", VALUE, None, None),
         ("x = deleted", VALUE, [], saw(2.0)),
         ("x = 1 / 0", VALUE, failed("ZeroDivisionError", "division by zero"), None),

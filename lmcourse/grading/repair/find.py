@@ -6,6 +6,7 @@ import stat
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from nbformat import NotebookNode
 
@@ -57,7 +58,8 @@ def read(path: Path) -> NotebookNode:
     return _read(path)[0]
 
 
-def _read(path: Path) -> tuple[NotebookNode, OwnRun]:
+def _read(path: Path) -> tuple[NotebookNode, dict[str, Any]]:
+    """The notebook, and the file's own JSON."""
     try:
         content = json.loads(_bytes(path), strict=False)
         if not isinstance(content, dict) or not isinstance(content.get("cells"), list):
@@ -65,7 +67,7 @@ def _read(path: Path) -> tuple[NotebookNode, OwnRun]:
         if len(content["cells"]) > MAX_CELLS:
             cause = f"has more than the limit of {MAX_CELLS:,} cells"
             raise _BadFile(path, cause, "Ask for a copy without the extra cells.")
-        return tidy(content), own_run(content)
+        return tidy(content), content
     except OSError as error:
         cause = f"cannot be opened ({error.strerror})"
         raise _BadFile(path, cause, "Check that it is there and that you may read it.") from error
@@ -86,7 +88,7 @@ def find(folder: Path, releases: Mapping[str, NotebookNode]) -> dict[str, Found]
     foreign: dict[Path, _BadFile] = {}
     for path in _files(folder):
         try:
-            notebook, own = _read(path)
+            notebook, saved = _read(path)
         except _BadFile as error:
             refused[path] = error
             continue
@@ -98,7 +100,7 @@ def find(folder: Path, releases: Mapping[str, NotebookNode]) -> dict[str, Found]
             continue
         partial = f"Only part of {best} is in {path.name}. Check that it is this assignment."
         doubts = [partial] if fits[best] <= 0.5 else []
-        versions[best].append(Found(path, notebook, doubts=doubts, own_run=own))
+        versions[best].append(Found(path, notebook, doubts=doubts, own_run=own_run(saved)))
 
     broken = {
         path: error
