@@ -9,10 +9,10 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from lmcourse.classroom.course import Course, CourseError
-from lmcourse.classroom.grade import rulings
+from lmcourse.classroom.grade import rulings, typed
 from lmcourse.classroom.grade.rulings import place_of
 from lmcourse.classroom.grade.subjects import LOGIN_LINE
-from lmcourse.classroom.grade.wording import Wording, reworded
+from lmcourse.classroom.grade.wording import Wording, is_document, reworded
 from lmcourse.classroom.gradebook import open_gradebook
 from lmcourse.classroom.gradebook.editions import Edition, read_editions, read_file, save_edition
 from lmcourse.classroom.gradebook.rows import Key
@@ -49,7 +49,7 @@ class Variant:
     lacks: list[str]  # questions that were added later
     accepted: list[str]  # by the instructor's tags
     rejected: list[str]
-    reworded: dict[str, list[str]]  # the doubts about each test that it put in other words
+    doubts: dict[str, list[str]]  # about each test at which it may have cost a student marks
 
     @property
     def name(self) -> str:
@@ -60,7 +60,7 @@ class Variant:
     @property
     def changes(self) -> list[str]:
         """What it runs on that today's paper does not."""
-        return [*self.files, *(f"the cell {x.partition('/')[2]}" for x in self.given_code)]
+        return [*self.files, *map(_cell_at, self.given_code)]
 
 
 def stamp_of(notebook: NotebookNode) -> str:
@@ -151,6 +151,7 @@ def variants(
     latest = _latest(known, releases, at_hand, keys)
     today, digests = _today(releases, sources, keys), _digests(files)
     tests, wording, found = _tests(today, keys), Wording(today, digests), []
+    now = {place_of(file, x): x.source for file in today for x in today[file].cells}
     ruled = {tag for source in sources.values() for cell in source.cells for tag in tags(cell)}
     for edition in [*(x for x in known if x.number != latest.number), latest]:
         notebooks = _fitted(edition, releases)
@@ -161,22 +162,29 @@ def variants(
             for name, own in edition.files.items()
             if own != digests.get(name) and name not in students_own(course, assignment)
         }
+        code = _other_code(notebooks, now)
+        changes = {_cell_at(x): [_code(own), _code(now[x])] for x, own in code.items()} | {
+            x: [edition.files[x], digests.get(x, "")] for x in its_files if not is_document(x)
+        }
+        doubts = reworded(Wording(edition.notebooks, edition.files), wording, ruled)
+        for place, doubt in typed.in_doubt(sources, changes, ruled).items():
+            doubts.setdefault(place, []).append(doubt)
         found.append(
             Variant(
                 number=edition.number,
                 releases=notebooks,
                 files=its_files,
-                given_code=_other_code(notebooks, today),
+                given_code=code,
                 old_tests={x: test for x, test in old_tests.items() if x not in rejected},
                 lacks=_lacks(edition, releases),
                 accepted=rulings.tagged(sources, rulings.ACCEPT.format(edition.number)),
                 rejected=rejected,
-                reworded=reworded(Wording(edition.notebooks, edition.files), wording, ruled),
+                doubts=doubts,
             )
         )
     if found[-1].changes:  # it may have gone out by another way, such as the LMS
         found.append(Variant(UNRELEASED, releases, {}, {}, {}, [], [], [], {}))
-    return found if len(found) > 1 or found[0].old_tests or found[0].reworded else []
+    return found if len(found) > 1 or found[0].old_tests or found[0].doubts else []
 
 
 def students_own(course: Course, assignment: str) -> list[str]:
@@ -258,9 +266,12 @@ def _asked(notebooks: Notebooks) -> dict[str, tuple[list[str], set[str]]]:
     return found
 
 
-def _other_code(notebooks: Notebooks, today: Notebooks) -> dict[str, str]:
+def _cell_at(place: str) -> str:
+    return f"the cell {place.partition('/')[2]}"
+
+
+def _other_code(notebooks: Notebooks, now: Mapping[str, str]) -> dict[str, str]:
     """The given code cells that are not as today's."""
-    now = {place_of(file, x): x.source for file in today for x in today[file].cells}
     return {
         place_of(file, cell): cell.source
         for file, notebook in notebooks.items()

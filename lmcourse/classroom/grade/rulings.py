@@ -8,14 +8,23 @@ from nbformat import NotebookNode
 
 from lmcourse.classroom.course import CourseError
 from lmcourse.classroom.gradebook.rows import Submission
+from lmcourse.files import digest
 from lmcourse.grading.notebook.cells import grade_id, is_marked, tags
 from lmcourse.grading.notebook.points import DROPPED
 
 ACCEPT, REJECT = "accept-edition-{}", "reject-edition-{}"
-SAME_MEANING, ONLY_HERE = "same-meaning-{}", "only-here-{}"  # with the code of a change of words
-ON_AN_EDITION = re.compile(r"(accept|reject)-edition-[1-9]\d*|(same-meaning|only-here)-[\da-f]{6}")
+SAME_MEANING, ONLY_HERE, SAME_ANSWERS = "same-meaning-{}", "only-here-{}", "same-answers-{}"
+_ON_A_CHANGE = re.compile(r"(same-meaning|only-here|same-answers)-[\da-f]{6}")
+ON_AN_EDITION = re.compile(rf"(accept|reject)-edition-[1-9]\d*|{_ON_A_CHANGE.pattern}")
 _RULING = re.compile(rf"{DROPPED}|{ON_AN_EDITION.pattern}")
-_LIKE_ONE = re.compile(r"(?i)drop(p?ed)?|((accept|reject).?edition|same.?meaning|only.?here).*")
+_LIKE_ONE = re.compile(
+    r"(?i)drop(p?ed)?|((accept|reject).?edition|same.?(meaning|answer)|only.?here).*"
+)
+
+
+def code_of(change: object) -> str:
+    """What ends a tag on this very change, so that the tag cannot vouch for a later one."""
+    return digest(change)[:6]
 
 
 def place_of(file: str, cell: NotebookNode) -> str:
@@ -42,10 +51,10 @@ def refuse_misplaced(sources: Mapping[str, NotebookNode]) -> None:
                 if not _RULING.fullmatch(tag):
                     raise CourseError(
                         f"{has}, which does nothing. Remove it, or spell it as in `{DROPPED}`, "
-                        f"`{ACCEPT.format(1)}` or `{REJECT.format(1)}`. A tag for a change of "
-                        "words ends in the code that `grade` printed for that change."
+                        f"`{ACCEPT.format(1)}` or `{REJECT.format(1)}`. Copy any other tag "
+                        "whole from what `grade` printed."
                     )
-                if not is_marked(cell) and not tag.startswith(("same-meaning", "only-here")):
+                if not is_marked(cell) and not _ON_A_CHANGE.fullmatch(tag):
                     raise CourseError(
                         f"{has}, but no points. Move the tag to the cell that has the question's "
                         "points: its test, or its written answer."

@@ -125,7 +125,7 @@ def _on_their_edition(
                 result, place, f"It could not be run on {edition.name}. {failures[edition.number]}"
             )
         for place in _lost(result, paper):
-            for doubt in edition.reworded.get(place, []):
+            for doubt in edition.doubts.get(place, []):
                 _hold(result, place, doubt)
         for place in edition.lacks:
             if place in _lost(result, paper) or result.scores[place] == 0:

@@ -8,7 +8,7 @@ from textwrap import shorten
 
 from nbformat import NotebookNode
 
-from lmcourse.classroom.grade.rulings import ONLY_HERE, SAME_MEANING, place_of
+from lmcourse.classroom.grade.rulings import ONLY_HERE, SAME_MEANING, code_of, place_of
 from lmcourse.classroom.grade.subjects import LOGIN_LINE
 from lmcourse.files import digest
 from lmcourse.grading.notebook.cells import is_solution, is_test
@@ -16,7 +16,6 @@ from lmcourse.grading.notebook.points import without_amounts
 from lmcourse.grading.notebook.sections import heading
 from lmcourse.grading.notebook.stripping import visible_part
 
-# The side files that people read. Work is run on each edition's own copy of the others.
 _DOCUMENT = re.compile(r"\.(png|jpe?g|gif|svg|webp|pdf|html?|md|docx?|odt|rtf)$", re.IGNORECASE)
 
 
@@ -41,7 +40,7 @@ class Wording:
     """All that students read in one edition. `files` has the digest of each side file."""
 
     def __init__(self, notebooks: Mapping[str, NotebookNode], files: Mapping[str, str]) -> None:
-        self.documents = {name: own for name, own in files.items() if _DOCUMENT.search(name)}
+        self.documents = {name: own for name, own in files.items() if is_document(name)}
         self.passages: list[_Passage] = []
         self.tests: dict[str, int] = {}  # the section of each
         section = 0
@@ -54,6 +53,11 @@ class Wording:
                 elif own := words(cell):
                     pictures = list((cell.get("attachments") or {}).values())
                     self.passages.append(_Passage(section, own, digest([own, pictures])))
+
+
+def is_document(side_file: str) -> bool:
+    """Whether people read it. Work is run on each edition's own copy of any other file."""
+    return bool(_DOCUMENT.search(side_file))
 
 
 def words(cell: NotebookNode) -> list[str]:
@@ -72,8 +76,7 @@ def reworded(then: Wording, now: Wording, tags: Collection[str]) -> dict[str, li
     found: dict[str, list[str]] = {}
     in_both = then.tests.keys() & now.tests.keys()
     for change in [*_in_cells(then, now), *_in_documents(then, now)]:
-        # The tags name this very change, so that they do not vouch for a later one.
-        code = digest(change.between)[:6]
+        code = code_of(change.between)
         same, only_here = SAME_MEANING.format(code), ONLY_HERE.format(code)
         if same in tags:
             continue

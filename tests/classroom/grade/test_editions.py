@@ -235,6 +235,7 @@ def test_a_corrected_key_applies_to_everybody_and_stays_corrected(course):
     assert scores(course) == {"a": 5, "b": 2, "c": 2}
     fix_row(course)
     release(course)
+    vouch_for_the_letters(course)
     assert scores(course) == {"a": 5, "b": 2, "c": 2}
 
 
@@ -298,14 +299,42 @@ def test_marks_lost_under_other_words_are_held_though_the_key_is_the_same(course
 
 def offered(text):
     """The tags that a message names."""
-    return list(dict.fromkeys(re.findall(r"(?:same-meaning|only-here)-\w+", text)))
+    return list(dict.fromkeys(re.findall(r"(?:same-meaning|only-here|same-answers)-\w+", text)))
+
+
+def vouch_for_the_letters(course):
+    grade(course, "hw01")
+    edit(course, "intro", tags=offered(command(course, "status", "hw01")))
 
 
 def reworded(course):
-    """The doubts about each test, for those who had edition 1."""
+    """The doubts about each test's words, for those who had edition 1."""
     paper, _ = prepare(course, "hw01", lambda: None)
-    found = paper.variants[0].reworded if paper.variants else {}
-    return {place.partition("/")[2]: " ".join(doubts) for place, doubts in found.items()}
+    found = paper.variants[0].doubts if paper.variants else {}
+    texts = {place.partition("/")[2]: " ".join(doubts) for place, doubts in found.items()}
+    return {name: text for name, text in texts.items() if "same-meaning" in text}
+
+
+@pytest.mark.parametrize("corrected", ["bikes.csv", "the cell setup"])
+def test_a_letter_that_may_have_been_right_on_the_old_data_is_held(course, corrected):
+    def correct(last):
+        if corrected == "bikes.csv":
+            write(course.root / "source/hw01/bikes.csv", FIRST.replace("940", last))
+        else:
+            edit(course, "setup", '.csv")', f'.csv").replace(940, {last})')
+
+    hand_in(course, "other-letter", handed_out(course), pick="a")
+    hand_in(course, "wrong-number", handed_out(course), "mean = 7")
+    correct("40")
+    hand_in(course, "later", release(course), "mean = 7", pick="a")
+    others = {"wrong-number": 2, "later": 0}
+    assert scores(course) == {"other-letter": "unmarked"} | others
+    status = command(course, "status", "hw01")
+    assert f"another version of {corrected}." in status
+    edit(course, "intro", tags=offered(status))
+    assert scores(course) == {"other-letter": 2} | others
+    correct("50")
+    assert scores(course)["other-letter"] == "unmarked"
 
 
 def without_the_intro(cells):
@@ -432,6 +461,7 @@ def test_corrections_that_stock_nbgrader_releases(course):
     fix_row(course)
     course.convert(GenerateAssignment, assignment_id="hw01")
     hand_in(course, "cy", handed_out(course), "mean = 25", pick="a")
+    vouch_for_the_letters(course)
     assert scores(course) == {"ann": 4, "bo": 0, "cy": 4}
     assert marked_on(course)["ann"] == "edition 1"
 
