@@ -201,7 +201,14 @@ def _show_grading(run: Run) -> None:
             now = "no score" if outcome.earned is None else _marks(outcome)
             say(f"{outcome.student} had {outcome.before:g}, and now has {now}{_waiting(outcome)}.")
     _show_students("Repaired", [(x, x.repairs) for x in run.outcomes if x.is_fresh and x.repairs])
-    _show_students("Needs attention", [(x, x.attention) for x in run.outcomes if x.attention])
+    # A correction gives much of a class the same doubt, so each of those is said once.
+    counts = Counter(line for x in run.outcomes for line in x.attention)
+    shared = [(x.student, line) for x in run.outcomes for line in x.attention if counts[line] > 1]
+    own = [(x, [line for line in x.attention if counts[line] == 1]) for x in run.outcomes]
+    _show_students("Needs attention", [(x, lines) for x, lines in own if lines])
+    if shared:
+        say("Needs attention, for more than one student:")
+        say_reasons(shared)
 
 
 def _show_students(title: str, rows: list[tuple[Outcome, list[str]]]) -> None:

@@ -23,7 +23,7 @@ ALIKE_IN_PANDAS = {
 _SUSPECT = {*dir(pd), *dir(pd.DataFrame), *dir(pd.Series), *dir(pd.Index)} - ALIKE_IN_PANDAS
 _ALIKE_PACKAGES = {"collections", "itertools", "lmcourse", "math", "numpy", "scipy", "statistics"}
 
-Import = ast.Import | ast.ImportFrom
+_Function = names.Definition | ast.Lambda
 
 
 def suspect(asked: Collection[str], cells: Sequence[NotebookNode]) -> str:
@@ -56,29 +56,33 @@ def _behind(
 ) -> list[ast.stmt]:
     """The statements that set these names, or that may change their values, and so on back."""
     fixed = {*imported, *(x.name for x in statements if isinstance(x, names.Definition))}
-    left = {x: _may_change(x) - fixed | names.bound_by(x) for x in statements}
-    needed = set(asked)
-    while found := [x for x, changed in left.items() if changed & needed]:
-        for statement in found:
-            needed |= _names(statement)
-            del left[statement]
-    return [x for x in statements if x not in left]
+    when_called: set[str] = set()  # a function reads these at any time after it is defined
+    while True:
+        needed, found = set(asked), []
+        for statement in reversed(statements):
+            changed = _may_change(statement) - fixed | names.bound_by(statement)
+            if changed & (needed | when_called):
+                found.append(statement)
+                if isinstance(statement, ast.Assign):  # students use one name for many things
+                    needed -= names.bound_by(statement)
+                if not isinstance(statement, names.Definition):
+                    needed |= names.read_in(statement)
+        bodies = (ast.unparse(x) for y in found for x in ast.walk(y) if isinstance(x, _Function))
+        if not (more := {name for x in bodies for name in names.needs(x)} - when_called):
+            return found
+        when_called |= more
 
 
 def _may_change(statement: ast.stmt) -> set[str]:
     if isinstance(statement, ast.Assign):
-        return {name for target in statement.targets for name in _names(target)}
-    return set() if isinstance(statement, names.Definition) else _names(statement)
-
-
-def _names(tree: ast.AST) -> set[str]:
-    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+        return {name for target in statement.targets for name in names.read_in(target)}
+    return set() if isinstance(statement, names.Definition) else names.read_in(statement)
 
 
 def _imports(tree: ast.AST) -> Iterator[tuple[str, str]]:
     """Each name that is imported, with the full name of what it stands for."""
     for node in ast.walk(tree):
-        if isinstance(node, Import):
+        if isinstance(node, ast.Import | ast.ImportFrom):
             module = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
             yield from ((x.asname or _package(x.name), module + x.name) for x in node.names)
 

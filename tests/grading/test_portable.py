@@ -24,6 +24,8 @@ def found(*codes):
         (["data['z'] = pd.qcut(data.y, 3)", "x = data.z.max()"], "qcut"),
         (["data.replace('?', 0, inplace=True)", "x = len(data)"], "replace"),
         (["x = []", "for name in data:\n    x.append(data[name].dtype)"], "dtype"),
+        (["a = data.dtypes", "a = a[1:]", "a += 1", "x = a"], "dtypes"),
+        (["f = lambda: a", "a = data.dtypes", "x = f()", "a = 1"], "dtypes"),
         (["x = LassoCV().fit(a, b).alpha_"], "LassoCV"),
         (["from pandas import to_datetime as when", "x = when(data.day)"], "when"),
         (["def x(a):\n    import statsmodels.api as sm\n    return sm.OLS(a)"], "sm"),
@@ -42,6 +44,8 @@ def test_what_the_answer_rests_on_is_followed(codes, name):
         ["x = np.where(data.y > stats.t.ppf(0.9, 3), 1, 0).sum()"],
         ["other = data.groupby('kind').mean()", "x = len(data)"],
         ["def x(a): return np.sum(a)", "plt.plot(x(data.y.rank()))"],
+        ["line = data.astype(str)", "line = 3", "x = line"],
+        ["y = data.astype(str)", "def x(y): return y"],
         ["x = (("],
     ],
 )

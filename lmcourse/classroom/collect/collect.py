@@ -4,7 +4,8 @@ Everything is unpacked in a staging folder first, so a download that is refused 
 """
 
 import contextlib
-from datetime import datetime
+from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from lmcourse.classroom.collect import archive, grouping
@@ -47,6 +48,7 @@ def collect(
                 rows, roster = read_rows(sheet), merge(course, roster, sheet)[0]
                 download = grouping.by_worksheet(download, rows, sheet.name)
                 download = dated(download, path, rows, course, settings, downloaded)
+                download = replace(download, sheet_saved=_saved(worksheet))
             groups = settings.terms(assignment).groups
             receipts, present = read_receipts(course, assignment), course.students(assignment)
             filed = {student: receipts[student] for student in present if student in receipts}
@@ -63,6 +65,10 @@ def collect(
             with open_gradebook(course, writing=True) as gradebook:
                 gradebook.save_roster(roster)
         return intake.commit(rows)
+
+
+def _saved(path: Path | None) -> str:
+    return datetime.fromtimestamp(path.stat().st_mtime, UTC).isoformat() if path else ""
 
 
 def _check_assignment(course: Course, assignment: str, download: Download) -> None:

@@ -32,6 +32,7 @@ class Download:
     clock_offset: float | None = None
     is_told: bool = False  # the instructor said when it was downloaded
     dating: str = ""  # what they should know of how it was dated
+    sheet_saved: str = ""  # when its worksheet was, in UTC
 
 
 @dataclass

@@ -29,6 +29,10 @@ from lmcourse.files import digest, write_whole
 
 Change = Literal["new", "replaced", "unchanged", "older"]
 LINKS = "brightspace-ids.csv"
+_OLD_TIME = (
+    "The worksheet gives these new files the time of those that they replace, so their own time is "
+    "not known. Download the worksheet again, and collect with it."
+)
 
 
 @dataclass
@@ -110,9 +114,10 @@ class Intake:
         elif change != "unchanged":
             self._current[student] = self._write(work)
         if old:
-            before = (old.time if old.digest != new.digest else "") or old.time_before
+            before = self._time_before(old, new)
             # Moodle's times come from the worksheet, which may be older than the download.
             is_outdated = new.lms == moodle.LMS.name and new.time == before
+            notes += [_OLD_TIME] if is_outdated and before else []
             new = dataclasses.replace(new, time="" if is_outdated else new.time, time_before=before)
             kept_on = ["handed_in_before", "extension", "is_draft", "members", "past_members"]
             new = dataclasses.replace(new, **{name: getattr(old, name) for name in kept_on})
@@ -262,6 +267,15 @@ class Intake:
         files = {x.relative_to(folder).as_posix(): x for x in folder.rglob("*") if x.is_file()}
         held = _digest({name: path.read_bytes() for name, path in files.items()})
         return "unchanged" if held == new.digest else "replaced"
+
+    def _time_before(self, old: Receipt, new: Receipt) -> str:
+        """The time of the attempt that these files replaced, unless it may as well be theirs."""
+        if old.digest != new.digest:
+            came_after_its_zip = "" < old.downloaded <= old.time and not old.is_estimate
+            return ("" if came_after_its_zip else old.time) or old.time_before
+        # A worksheet that was saved after these files were collected knows of them.
+        is_known = not old.time and self._download.sheet_saved > old.collected
+        return "" if is_known else old.time_before
 
     def _same_from_moodle(self, old: Receipt, new: Receipt) -> Receipt:
         """The receipt for files that were collected before, though their time may be later now.

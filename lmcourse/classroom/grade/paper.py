@@ -68,6 +68,8 @@ def prepare(
             "Work that is right either way gets its marks. To hand out the correction, run "
             f"`lmcourse release {assignment}`."
         )
+    if doubts := {x for own in paper.variants for each in own.doubts.values() for x in each}:
+        notes += rulings.mistyped(course.notebooks("source", assignment), doubts)
     if names := ", ".join(place.partition("/")[2] for place in paper.dropped):
         notes.append(f"Dropped, and so in no total: {names}.")
     return paper, notes

@@ -1,8 +1,9 @@
 """What the instructor has decided about a question, by a tag on its cell in the source."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from difflib import get_close_matches
 
 from nbformat import NotebookNode
 
@@ -59,6 +60,18 @@ def refuse_misplaced(sources: Mapping[str, NotebookNode]) -> None:
                         f"{has}, but no points. Move the tag to the cell that has the question's "
                         "points: its test, or its written answer."
                     )
+
+
+def mistyped(sources: Mapping[str, NotebookNode], doubts: Iterable[str]) -> list[str]:
+    """A note on each tag whose code is nearly one that a doubt still asks for."""
+    asked = {x[0][-6:] for doubt in doubts for x in _ON_A_CHANGE.finditer(doubt)}
+    given = [tag for source in sources.values() for cell in source.cells for tag in tags(cell)]
+    return [
+        f"The tag `{tag}` is for no change that is in doubt. Did you mean `{tag[:-6]}{near}`?"
+        for tag in filter(_ON_A_CHANGE.fullmatch, given)
+        for near in get_close_matches(tag[-6:], asked, n=1, cutoff=0.8)
+        if near != tag[-6:]
+    ]
 
 
 def without(dropped: Collection[str], work: Submission) -> Submission:

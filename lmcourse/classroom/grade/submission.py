@@ -87,8 +87,11 @@ def _on_their_edition(
     found = find(folder, theirs[0].releases)
     runs: list[tuple[trials.Trial, GradedWork]] = []
     failures: dict[int, Ungradable] = {}
+    # Where the question changed with its key, today's right answer may have been a wrong one.
+    contested = theirs[0].old_tests.keys() & theirs[0].doubts.keys()
     for trial in trials.trials(paper, theirs):
         lost = {place for _, work in runs for place in _lost(work, paper)}
+        lost |= contested if trial.edition in theirs else set()
         if trial.has_old_tests and not failures and lost.isdisjoint(trial.edition.old_tests):
             continue  # else each draft that was ever released would cost the class another run
         try:
@@ -96,7 +99,7 @@ def _on_their_edition(
         except Ungradable as error:  # today's key may be unable to read an earlier file
             failures.setdefault(trial.edition.number, error)
             continue
-        if trial.is_sure and not _lost(runs[-1][1], paper):
+        if trial.is_sure and not (contested or _lost(runs[-1][1], paper)):
             break
     if not (sure := [run for run in runs if run[0].is_sure]):
         raise next(iter(failures.values()))
@@ -108,6 +111,7 @@ def _on_their_edition(
         result.marked_on += f", although the notebook is of {theirs[0].name}"
     elif len(theirs) > 1:
         result.marked_on += ", as the best fit for a notebook with no stamp"
+    taken: dict[str, list[str]] = {}
     for place in _lost(result, paper):
         rivals = [(best, result), *(run for run in runs if run[0].counts_for(place))]
         trial, other = max(rivals, key=lambda run: run[1].scores[place] or 0)
@@ -116,7 +120,13 @@ def _on_their_edition(
             if doubt := trial.doubt(place):
                 _hold(result, place, doubt)
             else:
-                result.marked_on += f", with {place.partition('/')[2]} on {trial.edition.name}"
+                by = f"{'the key of ' * trial.has_old_tests}{trial.edition.name}"
+                taken.setdefault(by, []).append(place.partition("/")[2])
+    result.marked_on += "".join(f", and on {by} for {' and '.join(x)}" for by, x in taken.items())
+    by_own_key = [work for trial, work in runs if trial.has_old_tests and trial.edition in theirs]
+    for place in sorted(contested & result.scores.keys()):
+        if (result.scores[place] or 0) > max((x.scores[place] or 0 for x in by_own_key), default=0):
+            _hold(result, place, trials.only_by_todays_key(place, theirs[0].number))
 
     untried = failures.keys() - {trial.edition.number for trial, _ in runs}
     for edition in theirs:
@@ -150,10 +160,11 @@ def _take(result: GradedWork, other: GradedWork, place: str) -> None:
     """Put another run's verdict on one test in the place of this one's."""
     result.scores[place], result.subjects[place] = other.scores[place], other.subjects[place]
     result.doubted.discard(place)
+    stem, _, name = place.partition("/")
+    result.doubts = [x for x in result.doubts if not x.startswith(f"{name}: ")]  # of that verdict
     if place in other.doubted:
         result.doubted.add(place)
         result.doubts += [x for x in other.doubts if x not in result.doubts]
-    stem, _, name = place.partition("/")
     ours, theirs = (json.loads(x.notebooks[f"{stem}.ipynb"]) for x in [result, other])
     verdict = next(cell for cell in theirs["cells"] if grade_id(cell) == name)
     ours["cells"] = [verdict if grade_id(cell) == name else cell for cell in ours["cells"]]

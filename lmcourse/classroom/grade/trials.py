@@ -59,6 +59,15 @@ class Trial:
         )
 
 
+def only_by_todays_key(place: str, number: int) -> str:
+    return (
+        f"{place.partition('/')[2]} earns more by today's key than by that of edition {number}, "
+        "which this student had. Confirm the mark if they answered the corrected question, or "
+        f"change it. If the old key was wrong, tag its test `{REJECT.format(number)}` in the "
+        "source, and grade again."
+    )
+
+
 def find_work(folder: Path, paper: Paper) -> dict[str, Found]:
     """The student's notebooks, even if they have little text in common with today's."""
     for edition in reversed(paper.variants):

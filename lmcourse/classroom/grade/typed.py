@@ -36,11 +36,7 @@ def in_doubt(
 def _with_typed_answer(source: NotebookNode) -> Iterator[NotebookNode]:
     trees = [tree for x in source.cells if is_answer(x) and (tree := names.parse(x.source))]
     assignments = [x for tree in trees for x in tree.body if isinstance(x, ast.Assign)]
-    typed = {name for x in assignments if not _read_in(x) for name in names.bound_by(x)}
+    typed = {name for x in assignments if not names.read_in(x) for name in names.bound_by(x)}
     steps = (x for tree in trees for x in tree.body if not isinstance(x, ast.Expr))
-    typed = typed.difference(*map(_read_in, steps))  # one that is used is only on the way
+    typed = typed.difference(*map(names.read_in, steps))  # one that is used is only on the way
     return (x for x in source.cells if is_test(x) and typed & set(re.findall(r"\w+", x.source)))
-
-
-def _read_in(tree: ast.AST) -> set[str]:
-    return {x.id for x in ast.walk(tree) if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Load)}

@@ -80,16 +80,17 @@ def reworded(then: Wording, now: Wording, tags: Collection[str]) -> dict[str, li
         same, only_here = SAME_MEANING.format(code), ONLY_HERE.format(code)
         if same in tags:
             continue
-        doubt = (
-            f"In this student's edition, {change.what}. That may have cost them marks, there or in "
-            f"a later question. If the meaning is the same, add the tag `{same}` to the cell in "
-            f"the source, and grade again. If no later question rests on it, add `{only_here}`. "
-            "Confirm or change each mark that is still held."
+        what = f"In this student's edition, {change.what}."
+        remedy = f"If it means the same, tag that cell `{same}` in the source, and grade again."
+        here = f"{what} That may have cost them marks. {remedy} If not, confirm or change each one."
+        later = (
+            f"{what} They lost marks at a later question. {remedy} If the meaning has changed, but "
+            f"no later question rests on it, tag it `{only_here}`."
         )
         for place, section in change.tests.items():
             is_later = section > change.section and only_here not in tags
             if (section == change.section or is_later) and place in in_both:
-                found.setdefault(place, []).append(doubt)
+                found.setdefault(place, []).append(later if is_later else here)
     return found
 
 

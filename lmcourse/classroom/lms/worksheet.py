@@ -115,8 +115,8 @@ def changes(before: Receipt, after: Receipt) -> Iterator[str]:
     if after.has_newer or (after.may_lack_change and not after.is_estimate):
         yield (
             "A worksheet shows a change that this zip may be too old to have, so the score is "
-            "held. Download the zip again, and collect it. If you know that these are the latest "
-            "files, add --force."
+            "held. Download the zip and the worksheet again, and collect them. If you know that "
+            "these are the latest files, add --force."
         )
     elif after.may_lack_change:
         yield f"The score is held. {UNDATED}"

@@ -116,7 +116,8 @@ class Cards:
             titles = ", ".join(file["title"] for file in files)
             remarks.append(f"This came with the notebook, and is under the tabs above: {titles}.")
         then, now = (panes.wording(x, pile.name) for x in [released, self._sources[pile.notebook]])
-        earlier = then if _words(then) != _words(now) else []
+        changed = [x for x in then if words(x) not in map(words, now)]
+        earlier = (changed or then) if _words(then) != _words(now) else []
         return {"work": panes.work(script, pile.name, remarks, hide, earlier), "files": files}
 
 

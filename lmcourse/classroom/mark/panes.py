@@ -75,8 +75,8 @@ def work(
     )
     parts = [
         ("Before you mark", [Markup("<p>{}</p>").format(message(hide(x))) for x in remarks]),
-        ("They had the question in other words", list(map(rendering.source, earlier_wording))),
         ("Answer", shown(answer) or [nothing]),
+        ("They had the question in other words", list(map(rendering.source, earlier_wording))),
         ("Their figures and work that lead up to it", shown(lead_up)),
     ]
     return _page(parts, shown(rest))

@@ -78,7 +78,7 @@ def export(
         unpunished = [x for x in everyone if x.score and not x.penalty]
         if names := [x.student for x in unpunished if x.lateness.days or x.lateness.is_flagged]:
             result.notes.append(f"Late, but {FILE} sets no penalty: {', '.join(names)}.")
-    if sheet and sheet.lms.how_to_import:
+    if sheet and sheet.lms.how_to_import and result.scores:
         result.notes.append(sheet.lms.how_to_import)
     return result
 

@@ -50,6 +50,11 @@ def bound_by(tree: ast.AST) -> frozenset[str]:
     return frozenset(name for node in outer_nodes(tree) if (name := _binding(node)))
 
 
+def read_in(tree: ast.AST) -> set[str]:
+    """Every name whose value the code looks up."""
+    return {x.id for x in ast.walk(tree) if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Load)}
+
+
 @lru_cache(maxsize=512)
 def defines(code: str) -> frozenset[str]:
     """The global names that the code sets, or was meant to set if it has a syntax error."""

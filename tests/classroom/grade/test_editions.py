@@ -192,7 +192,7 @@ def test_a_row_that_is_fixed_after_release_costs_nobody_who_was_right(course):
     assert scores(course) == right | {"first": 7, "wrong": 2, "brought-across": 2}
     edit(course, "mean", tags=["accept-edition-1"])
     assert scores(course)["brought-across"] == 4
-    assert marked_on(course)["brought-across"] == "edition 2, with mean on edition 1"
+    assert marked_on(course)["brought-across"] == "edition 2, and on edition 1 for mean"
 
 
 def test_a_correction_after_marking_keeps_the_marks(course):
@@ -261,17 +261,19 @@ def test_a_key_that_changed_with_the_wording_is_left_to_the_instructor(course, i
     if is_released:
         hand_in(course, "later", release(course), pick="a")
     later = {"later": 4} if is_released else {}
-    assert scores(course) == {"a": 4, "b": "unmarked", "c": "unmarked"} | later
+    assert scores(course) == {"a": "unmarked", "b": "unmarked", "c": "unmarked"} | later
+    assert "pick earns more by today's key than by that of edition 1" in command(course, "status")
     assert "pick earns more by the key of edition 1" in command(course, "status")
     save_mark(course, "hw01", "b", "pick", 2)
     grade(course, "hw01", force=True)
     assert scores(course)["b"] == 4
     edit(course, "pick", tags=["reject-edition-1"])
-    assert scores(course)["c"] == "unmarked"  # the key is settled, but not the words
+    assert scores(course) == {"a": 4, "b": "unmarked", "c": "unmarked"} | later  # for the words
     edit(course, "q2", tags=offered(reworded(course)["pick"])[:1])
     assert scores(course) == {"a": 4, "b": 2, "c": 2} | later
     edit(course, "pick", tags=["accept-edition-1"])
     assert scores(course) == {"a": 4, "b": 4, "c": 2} | later
+    assert marked_on(course)["b"] == "edition 1, and on the key of edition 1 for pick"
 
 
 @pytest.mark.parametrize("is_released", [True, False])
@@ -288,8 +290,11 @@ def test_marks_lost_under_other_words_are_held_though_the_key_is_the_same(course
     status = command(course, "status", "hw01")
     assert "had “mean of the hires.” for “mean of all four hires.”" in status
     same, only_here = offered(status)
+    edit(course, "q1", tags=[same[:-1] + "0f"[same[-1] == "0"]])
+    assert f"Did you mean `{same}`?" in grade(course, "hw01").notes[-1]
     edit(course, "q1", tags=[only_here])
     assert scores(course) == {"misled": "unmarked", "wrong-further-on": 2} | others
+    assert only_here not in command(course, "status", "hw01")
     marking = Marking(course, "hw01")
     (held,) = marking.answers()[1]
     assert "mean of the hires" in Cards(marking, "class").answer(held)["work"]

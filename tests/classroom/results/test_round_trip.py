@@ -19,7 +19,7 @@ from lmcourse.classroom.collect.collect import collect
 from lmcourse.classroom.course import CourseError
 from lmcourse.classroom.demo import fill_in
 from lmcourse.classroom.grade.autograde import grade
-from lmcourse.classroom.gradebook import course_lock, open_gradebook, read_roster
+from lmcourse.classroom.gradebook import course_lock, open_gradebook, read_receipts, read_roster
 from lmcourse.classroom.mark.marking import Marking, save_mark
 from lmcourse.classroom.people import Person, Roster
 from lmcourse.classroom.results.export import export
@@ -177,7 +177,7 @@ def test_an_old_zip_does_not_take_a_new_worksheets_time(course, is_resent_unchan
     folders = each_alone(course)
     moodle(course, folders, worksheet())
     later = worksheet(bo={"Last modified (submission)": LATE})
-    assert "Download the zip again" in moodle(course, folders, later).notes["bo"][0]
+    assert "Download the zip and the" in moodle(course, folders, later).notes["bo"][0]
     assert results(course)["bo"] == "uncollected"
     folders["Bo O'Neil_22"] += "" if is_resent_unchanged else "\n"
     collect(course, "hw01", moodles_zip(folders), later, force=is_resent_unchanged)
@@ -227,7 +227,7 @@ def test_a_draft_submitted_since_the_zip_is_held_until_a_newer_zip(
     moodle(course, folders, bos(is_group, **before))
     if learnt_by == "collect":
         got = moodle(course, folders, bos(is_group, **since))
-        assert ["Download the zip again" in x for (x,) in got.notes.values()] == [True]
+        assert ["Download the zip and the" in x for (x,) in got.notes.values()] == [True]
         assert uncollected(course) == authors
     scores, _ = imported(course, bos(is_group, **since), "Full name", "Grade")
     assert NAMES["bo"] not in scores
@@ -318,6 +318,24 @@ def test_the_time_of_one_download_frees_its_scores_and_dates_the_next(course, ho
     assert uncollected(course) == ["bo"]
     collected("2025-10-04 16:05", LATE)
     assert uncollected(course) == ["bo"] * (hours_ahead < 0)  # that may have been a slip
+
+
+@pytest.mark.parametrize("is_told", [True, False])
+def test_work_that_changed_after_the_first_zip_gets_the_worksheets_time(course, is_told):
+    def time():
+        return read_receipts(course, "hw01")["bo"].time
+
+    sheet, first = worksheet(bo={MODIFIED: LATE}), "2025-10-04 14:50"
+    told = when(first) if is_told else None
+    collect(course, "hw01", moodles_zip({"Bo ONeil_22": "first"}, first), sheet, downloaded=told)
+    second = moodles_zip({"Bo ONeil_22": "second"})
+    for _ in range(2):
+        got = collect(course, "hw01", second, sheet)
+        assert time() == ("2025-10-04T15:00:00" if is_told else "")
+        assert ("Download the worksheet again" in " ".join(got.notes["bo"])) != is_told
+    for _ in range(2):
+        collect(course, "hw01", second, worksheet(bo={MODIFIED: LATE}))
+        assert time() == "2025-10-04T15:00:00"
 
 
 def test_a_mistyped_time_of_download_is_refused_or_can_be_put_right(course):
