@@ -52,7 +52,7 @@ def _lay_out(folder: Path) -> None:
     for line in [*changes.remarks, *changes.notices]:
         say(line)
     if changes.notices:
-        say("To put that right and keep your answers, use “Mend a notebook” on the start page.")
+        say("To put that right, use “Mend a notebook” on the start page.")
 
 
 @app.command()

@@ -23,7 +23,7 @@ from lmcourse.grading.notebook.cells import (
     role,
     stamp,
 )
-from lmcourse.grading.notebook.login_cell import seed_of
+from lmcourse.grading.notebook.login_cell import logins_in, seed_of
 from lmcourse.grading.notebook.stripping import CODE_STUB, TEXT_STUB, checksum, without_markers
 from lmcourse.grading.repair import repair
 from lmcourse.grading.repair.find import Unreadable, read
@@ -88,8 +88,8 @@ def solution(path: Path, question: str, journal: Journal | None = None) -> str:
 
 def _read(path: Path) -> NotebookNode:
     if not path.is_file():
-        remedy = _MEND if copy_at(path) else "Give the path of a notebook, with its .ipynb."
-        raise CheckError(f"There is no file {path}. {remedy}")
+        remedy = "Give the path of a notebook, with its .ipynb, or a homework's name such as hw01."
+        raise CheckError(f"There is no file {path}. {_MEND if copy_at(path) else remedy}")
     try:
         return read(path.resolve())
     except Unreadable as error:
@@ -161,6 +161,7 @@ def _check_homework(
         damage=faults,
         # A login cell that is gone is damage, and there is nowhere to type yet.
         login_is_blank=had_login and any(not login.name for login in graded.logins),
+        logins=logins_in(notebook),
         hand_in=_which_to_hand_in(copy) if copy else "",
     )
 

@@ -42,6 +42,7 @@ class Checked:
     errors: list[str] = field(default_factory=list)  # of cells, apart from the checks
     damage: list[str] = field(default_factory=list)
     login_is_blank: bool = False
+    logins: list[str] = field(default_factory=list)  # that are typed in it
     out_of_date: str = ""  # what to say, if the course has another version
     can_mend: bool = False  # whether there is an original to mend it from
     hand_in: str = ""  # which file to hand in, where there could be a doubt
@@ -54,7 +55,8 @@ class Checked:
     def is_clean(self) -> bool:
         """Whether nothing is unanswered, failing, damaged or out of date."""
         is_answered = all(answer.status not in ("wrong", "unanswered") for answer in self.answers)
-        return is_answered and not (self.errors or self.needs_mending or self.login_is_blank)
+        has_one_login = not self.login_is_blank and len(self.logins) <= 1
+        return is_answered and has_one_login and not (self.errors or self.needs_mending)
 
     @property
     def outcomes(self) -> dict[str, Outcome]:
@@ -120,6 +122,14 @@ def _summary(checked: Checked) -> Iterator[str]:
             "Your login is blank. Type it in the cell near the top. It chooses your data, so "
             "run the notebook again afterwards, and look over any number that you typed in."
         )
+    elif len(checked.logins) > 1:
+        yield (
+            f"This notebook has more than one login: {', '.join(checked.logins)}. Keep only your "
+            "own, in the cell near the top. Then run the notebook again, and look over any number "
+            "that you typed in."
+        )
+    elif checked.logins:
+        yield f"Your data are those of the login {checked.logins[0]}."
     if checked.note:
         yield checked.note
     words = {

@@ -18,7 +18,7 @@ from lmcourse.study.shipped import read_installed
 
 _DRILLS, _WARM_UP = "drills.ipynb", "Warm-up"
 _HEAD = ["Notebook", "Done", "Right first time", "To put right"]
-_MEND = "To put that right and keep your answers, go to “Mend a notebook” on the start page."
+_MEND = "To put that right, go to “Mend a notebook” on the start page."
 _NO_WORKSPACE = "Run this cell in a workspace made by `lmcourse start` to see your progress."
 
 

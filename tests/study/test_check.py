@@ -57,6 +57,19 @@ def test_right_work_is_clean_and_finds_its_own_files(path, right):
     assert path.read_bytes() == saved
 
 
+def test_the_login_is_named_and_so_is_a_second_one(path, right):
+    def add_another(notebook):
+        (own,) = (x for x in notebook.cells if "login='zoe'" in x.source)
+        notebook.cells.append(new_code_cell(own.source.replace("'zoe'", '"zed9"')))
+
+    edit(path, right)
+    assert "Your data are those of the login zoe." in command(path).output
+    edit(path, right, add_another)
+    result = command(path)
+    assert "more than one login: zoe, zed9." in result.output
+    assert result.exit_code == 1
+
+
 def test_everything_that_is_amiss_is_named(path):
     def damage(notebook):
         remove(notebook, "new_units")

@@ -271,6 +271,9 @@ def test_a_deleted_homework_comes_back_as_it_was_last_checked_or_saved(kit):
         restore()
         assert_work_is_whole(kit.path)
         assert kit.data.read_bytes() == b"first"
+    kit.path.unlink()
+    report = " ".join(mend(kit.path).report)
+    assert "that you last checked" in report and "later work is not in it" in report
     checkpoint = kit.path.parent / ".ipynb_checkpoints/quiz-checkpoint.ipynb"
     checkpoint.parent.mkdir()
     kit.work(lambda notebook: notebook.cells.append(new_code_cell("later = 1")))

@@ -58,7 +58,8 @@ def calendar_file(settings: Settings, handout: Handout) -> bytes:
     for number, week in enumerate(settings.calendar.weeks if settings.calendar.start else [], 1):
         day = _first_day(settings, number)
         topics = "; ".join(titles[x] if isinstance(x, int) else x for x in week)
-        add(f"week-{number}", f"week {number}. {topics}", day, day + datetime.timedelta(days=1))
+        words = f"week {number}. {topics}".removesuffix(". ")
+        add(f"week-{number}", words, day, day + datetime.timedelta(days=1))
     for number, day in enumerate(sorted(set(map(monday_of, settings.calendar.breaks))), 1):
         add(f"break-{number}", "no class this week", day, day + WEEK)
     for name, words, time in _times(settings):

@@ -19,6 +19,13 @@ def seed_of(notebook: NotebookNode) -> int | None:
     return next((int(line["seed"]) for line in found if line), None)
 
 
+def logins_in(notebook: NotebookNode) -> list[str]:
+    """Each login that the notebook states, as it is typed."""
+    code = (cell.source for cell in notebook.cells if cell.cell_type == "code")
+    typed = (line["login"].strip("\"' ") for text in code for line in _LINE.finditer(text))
+    return list(dict.fromkeys(filter(None, typed)))
+
+
 def set_seed(notebook: NotebookNode, seed: int) -> None:
     """Write this seed in the login cell, if there is one."""
     _write(notebook, "seed", str(seed))

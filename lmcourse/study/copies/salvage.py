@@ -24,7 +24,10 @@ def salvaged(copy: Copy) -> tuple[NotebookNode, str]:
     """
     notebook, source = _latest_backup(copy)
     if copy.is_missing:
-        return notebook, f"It was put back from {source}."
+        return notebook, (
+            f"It was put back from {source}. Any later work is not in it, but the file that you "
+            "deleted may still be in your Trash or Recycle Bin."
+        )
     cells = tidy({"cells": list(_whole_cells(copy.path.read_bytes()))})
     places = counterparts(cells, notebook)
     found: dict[int, list[NotebookNode]] = {-1: []}  # each with the new cells below it
@@ -49,7 +52,8 @@ def _latest_backup(copy: Copy) -> tuple[NotebookNode, str]:
     for path in sorted(times, key=times.__getitem__, reverse=True):
         with contextlib.suppress(Unreadable):
             saved = datetime.fromtimestamp(times[path])
-            return read(path), f"the copy that you saved on {saved.day} {saved:%B at %H:%M}"
+            which = "that you last checked, from" if path == checked else "that you saved on"
+            return read(path), f"the copy {which} {saved.day} {saved:%B at %H:%M}"
     blank = copy.record.original(copy.handout, copy.recorded()) or copy.handout.blank
     return tidy(blank), "a blank copy, as no saved one was found"
 
