@@ -332,7 +332,7 @@ def test_work_that_changed_after_the_first_zip_gets_the_worksheets_time(course, 
     for _ in range(2):
         got = collect(course, "hw01", second, sheet)
         assert time() == ("2025-10-04T15:00:00" if is_told else "")
-        assert ("Download the worksheet again" in " ".join(got.notes["bo"])) != is_told
+        assert ("Download the worksheet again" in str(got.notes)) != is_told
     for _ in range(2):
         collect(course, "hw01", second, worksheet(bo={MODIFIED: LATE}))
         assert time() == "2025-10-04T15:00:00"
