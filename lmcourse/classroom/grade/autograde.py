@@ -110,7 +110,9 @@ def _outcome(submission: Submission) -> Outcome:
     run, marks = submission.grading or Grading(), submission.marks
     if run.failure:
         return Outcome(submission.student, None, 0, [], [run.failure], [])
-    attention = [*run.doubts, *run.notes]
+    in_doubt = [mark for mark in marks.values() if mark.is_doubted]
+    is_settled = in_doubt and not any(mark.hold for mark in in_doubt)
+    attention = [*([] if is_settled else run.doubts), *run.notes]
     held = {place.partition("/")[2]: mark for place, mark in marks.items() if mark.hold}
     for name, mark in held.items():
         if mark.manual is not None or mark.extra_credit:

@@ -47,7 +47,8 @@ class Variant:
     given_code: dict[str, str]
     old_tests: dict[str, str]  # where today's may be for other data or another question
     lacks: list[str]  # questions that were added later
-    accepted: list[str]  # by the instructor's tags
+    kept: list[str]  # by the instructor's tags
+    accepted: list[str]
     rejected: list[str]
     doubts: dict[str, list[str]]  # about each test at which it may have cost a student marks
 
@@ -56,6 +57,11 @@ class Variant:
         return (
             "the unreleased correction" if self.number == UNRELEASED else f"edition {self.number}"
         )
+
+    @property
+    def asked_otherwise(self) -> set[str]:
+        """The tests that had another key, for what may have been another question."""
+        return self.old_tests.keys() & {*self.doubts, *self.kept}
 
     @property
     def changes(self) -> list[str]:
@@ -156,6 +162,7 @@ def variants(
     for edition in [*(x for x in known if x.number != latest.number), latest]:
         notebooks = _fitted(edition, releases)
         rejected = rulings.tagged(sources, rulings.REJECT.format(edition.number))
+        kept = rulings.tagged(sources, rulings.KEEP.format(edition.number))
         old_tests = _old_tests(edition, today, digests, tests)
         its_files = {
             name: at_hand[name] if edition is latest else read_file(gradebook, own)
@@ -177,13 +184,14 @@ def variants(
                 given_code=code,
                 old_tests={x: test for x, test in old_tests.items() if x not in rejected},
                 lacks=_lacks(edition, releases),
+                kept=kept,
                 accepted=rulings.tagged(sources, rulings.ACCEPT.format(edition.number)),
                 rejected=rejected,
-                doubts=doubts,
+                doubts={x: why for x, why in doubts.items() if x not in kept},
             )
         )
     if found[-1].changes:  # it may have gone out by another way, such as the LMS
-        found.append(Variant(UNRELEASED, releases, {}, {}, {}, [], [], [], {}))
+        found.append(Variant(UNRELEASED, releases, {}, {}, {}, [], [], [], [], {}))
     return found if len(found) > 1 or found[0].old_tests or found[0].doubts else []
 
 

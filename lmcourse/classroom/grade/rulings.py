@@ -13,13 +13,13 @@ from lmcourse.files import digest
 from lmcourse.grading.notebook.cells import grade_id, is_marked, tags
 from lmcourse.grading.notebook.points import DROPPED
 
-ACCEPT, REJECT = "accept-edition-{}", "reject-edition-{}"
+KEEP, ACCEPT, REJECT = "keep-edition-{}", "accept-edition-{}", "reject-edition-{}"
 SAME_MEANING, ONLY_HERE, SAME_ANSWERS = "same-meaning-{}", "only-here-{}", "same-answers-{}"
 _ON_A_CHANGE = re.compile(r"(same-meaning|only-here|same-answers)-[\da-f]{6}")
-ON_AN_EDITION = re.compile(rf"(accept|reject)-edition-[1-9]\d*|{_ON_A_CHANGE.pattern}")
+ON_AN_EDITION = re.compile(rf"(keep|accept|reject)-edition-[1-9]\d*|{_ON_A_CHANGE.pattern}")
 _RULING = re.compile(rf"{DROPPED}|{ON_AN_EDITION.pattern}")
 _LIKE_ONE = re.compile(
-    r"(?i)drop(p?ed)?|((accept|reject).?edition|same.?(meaning|answer)|only.?here).*"
+    r"(?i)drop(p?ed)?|((keep|accept|reject).?edition|same.?(meaning|answer)|only.?here).*"
 )
 
 
@@ -52,8 +52,8 @@ def refuse_misplaced(sources: Mapping[str, NotebookNode]) -> None:
                 if not _RULING.fullmatch(tag):
                     raise CourseError(
                         f"{has}, which does nothing. Remove it, or spell it as in `{DROPPED}`, "
-                        f"`{ACCEPT.format(1)}` or `{REJECT.format(1)}`. Copy any other tag "
-                        "whole from what `grade` printed."
+                        f"`{KEEP.format(1)}`, `{ACCEPT.format(1)}` or `{REJECT.format(1)}`. "
+                        "Copy any other tag whole from what `grade` printed."
                     )
                 if not is_marked(cell) and not _ON_A_CHANGE.fullmatch(tag):
                     raise CourseError(

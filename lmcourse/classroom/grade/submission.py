@@ -8,6 +8,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from lmcourse.classroom.grade import trials
+from lmcourse.classroom.grade.editions import Variant
 from lmcourse.classroom.grade.paper import Paper
 from lmcourse.classroom.grade.rulings import place_of
 from lmcourse.classroom.grade.subjects import Script, documents
@@ -50,6 +51,9 @@ class GradedWork:
         return [self.failure] if self.failure else [*self.doubts, *self.notes]
 
 
+Run = tuple[trials.Trial, GradedWork]
+
+
 def start_runner(paper: Paper, sandbox: bool) -> Runner:
     """Raises `SandboxError` unless the sandbox is proved to hold."""
     preload = libraries(paper.releases.values())
@@ -85,10 +89,9 @@ def _on_their_edition(
     """The best of the sure runs, with each test that does better in any other run."""
     theirs = trials.editions_of(found, paper)
     found = find(folder, theirs[0].releases)
-    runs: list[tuple[trials.Trial, GradedWork]] = []
+    runs: list[Run] = []
     failures: dict[int, Ungradable] = {}
-    # Where the question changed with its key, today's right answer may have been a wrong one.
-    contested = theirs[0].old_tests.keys() & theirs[0].doubts.keys()
+    contested = theirs[0].asked_otherwise  # today's right answer may have been a wrong one there
     for trial in trials.trials(paper, theirs):
         lost = {place for _, work in runs for place in _lost(work, paper)}
         lost |= contested if trial.edition in theirs else set()
@@ -111,22 +114,7 @@ def _on_their_edition(
         result.marked_on += f", although the notebook is of {theirs[0].name}"
     elif len(theirs) > 1:
         result.marked_on += ", as the best fit for a notebook with no stamp"
-    taken: dict[str, list[str]] = {}
-    for place in _lost(result, paper):
-        rivals = [(best, result), *(run for run in runs if run[0].counts_for(place))]
-        trial, other = max(rivals, key=lambda run: run[1].scores[place] or 0)
-        if other is not result:
-            _take(result, other, place)
-            if doubt := trial.doubt(place):
-                _hold(result, place, doubt)
-            else:
-                by = f"{'the key of ' * trial.has_old_tests}{trial.edition.name}"
-                taken.setdefault(by, []).append(place.partition("/")[2])
-    result.marked_on += "".join(f", and on {by} for {' and '.join(x)}" for by, x in taken.items())
-    by_own_key = [work for trial, work in runs if trial.has_old_tests and trial.edition in theirs]
-    for place in sorted(contested & result.scores.keys()):
-        if (result.scores[place] or 0) > max((x.scores[place] or 0 for x in by_own_key), default=0):
-            _hold(result, place, trials.only_by_todays_key(place, theirs[0].number))
+    _weigh_runs(result, [(best, result), *runs], theirs, paper)
 
     untried = failures.keys() - {trial.edition.number for trial, _ in runs}
     for edition in theirs:
@@ -144,6 +132,28 @@ def _on_their_edition(
                 )
                 _hold(result, place, f"{why} Give it a mark, or tag it `dropped` in the source.")
     return result
+
+
+def _weigh_runs(result: GradedWork, runs: list[Run], theirs: list[Variant], paper: Paper) -> None:
+    """Settle or hold each test on which the runs disagree. The first run is that of `result`."""
+    taken: dict[str, list[str]] = {}
+    own = theirs[0]
+    by_own_key = [run for run in runs if run[0].has_old_tests and run[0].edition in theirs]
+    for place in sorted({*_lost(result, paper), *(own.asked_otherwise & result.scores.keys())}):
+        is_kept = place in own.kept and place in own.old_tests and by_own_key
+        rivals = by_own_key if is_kept else [run for run in runs if run[0].counts_for(place)]
+        trial, other = max(rivals, key=lambda run: run[1].scores[place] or 0)
+        if other is not result:
+            _take(result, other, place)
+            if doubt := trial.doubt(place):
+                _hold(result, place, doubt)
+            else:
+                by = f"{'the key of ' * trial.has_old_tests}{trial.edition.name}"
+                taken.setdefault(by, []).append(place.partition("/")[2])
+        then = max((work.scores[place] or 0 for _, work in by_own_key), default=0)
+        if place in own.asked_otherwise and (result.scores[place] or 0) > then:
+            _hold(result, place, trials.only_by_todays_key(place, own.number))
+    result.marked_on += "".join(f", and on {by} for {' and '.join(x)}" for by, x in taken.items())
 
 
 def _lost(result: GradedWork, paper: Paper) -> list[str]:

@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 
 from lmcourse.classroom.grade.editions import Variant, stamp_of
 from lmcourse.classroom.grade.paper import Paper
-from lmcourse.classroom.grade.rulings import ACCEPT, REJECT, place_of
+from lmcourse.classroom.grade.rulings import ACCEPT, KEEP, REJECT, place_of
 from lmcourse.classroom.gradebook.rows import Key
 from lmcourse.files import digest
 from lmcourse.grading.notebook.cells import grade_id, is_locked, is_solution, lines
@@ -40,31 +40,39 @@ class Trial:
         return not (self.is_earlier or self.has_old_tests)
 
     def counts_for(self, place: str) -> bool:
-        return not (self.is_earlier and place in self.edition.rejected)
+        return not (self.is_earlier and place in [*self.edition.rejected, *self.edition.kept])
 
     def doubt(self, place: str) -> str:
         """Why a mark that only this run gives must wait for a person, if it must."""
         name, number = place.partition("/")[2], self.edition.number
-        if place in self.edition.accepted:
+        if self.is_earlier and place in self.edition.asked_otherwise:  # accepting is not enough
+            return (
+                f"{name} earns more by the key of edition {number}, but this student had a later "
+                f"edition, which may ask something else. {_to_settle(number)}"
+            )
+        if place in [*self.edition.accepted, *self.edition.kept]:
             return ""
-        if self.has_old_tests and place in self.edition.old_tests:
-            why = f"{name} earns more by the key of edition {number} than by today's"
-        elif self.is_earlier:
-            why = f"{name} earns more on edition {number}, which is earlier than this notebook"
+        if self.is_earlier:
+            why = f"{name} earns more on edition {number}, which is earlier than this notebook."
+        elif self.has_old_tests and place in self.edition.old_tests:
+            why = f"{name} earns more by the key of edition {number} than by today's."
         else:
             return ""
-        return (
-            f"{why}. To settle that for everyone, tag its test `{ACCEPT.format(number)}` or "
-            f"`{REJECT.format(number)}` in the source, and grade again."
-        )
+        accept = f"To give the marks for either answer, tag it `{ACCEPT.format(number)}`."
+        return f"{why} {_to_settle(number)} {accept}"
 
 
 def only_by_todays_key(place: str, number: int) -> str:
     return (
         f"{place.partition('/')[2]} earns more by today's key than by that of edition {number}, "
-        "which this student had. Confirm the mark if they answered the corrected question, or "
-        f"change it. If the old key was wrong, tag its test `{REJECT.format(number)}` in the "
-        "source, and grade again."
+        f"which this student had. {_to_settle(number)}"
+    )
+
+
+def _to_settle(number: int) -> str:
+    return (
+        f"To mark each student by their own edition, tag its test `{KEEP.format(number)}` in the "
+        f"source, and grade again. If edition {number} was wrong, tag it `{REJECT.format(number)}`."
     )
 
 

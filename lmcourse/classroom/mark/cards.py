@@ -19,6 +19,7 @@ from lmcourse.classroom.mark.names import Hider, Names
 from lmcourse.classroom.results import rendering
 from lmcourse.files import digest
 from lmcourse.grading import scores
+from lmcourse.grading.notebook.cells import grade_id, is_test
 from lmcourse.grading.notebook.points import restate
 
 Card = dict[str, Any]
@@ -110,7 +111,11 @@ class Cards:
             doubts = ["Grading was unsure of this notebook, so look at the rest of their work too."]
             remarks = doubts * bool(run.doubts)
         else:
-            remarks = [*run.doubts, *answer.mark.note.history]
+            # A doubt about one test begins with that test's name.
+            others = {grade_id(x) for x in released.cells if is_test(x)} - {pile.name}
+            starts = tuple(name + end for name in others for end in [": ", " earns more "])
+            remarks = [x for x in run.doubts if not x.startswith(starts)]
+            remarks += answer.mark.note.history
         remarks += _remarks(answer, script, path.exists())
         if files:
             titles = ", ".join(file["title"] for file in files)

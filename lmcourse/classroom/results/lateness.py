@@ -103,6 +103,8 @@ def lateness(
             "Change it to this attempt's time or, to keep it, add a second to it."
         )
         return Lateness(None, None, due, is_flagged, remedy)
+    if receipt and receipt.zipped and receipt.time_before:
+        cause = "Its time is not known until you collect with a new worksheet, or give it yourself."
     remedy = f'{cause} Look it up, and in {FILE} put "LOGIN" = YYYY-MM-DD HH:MM:00 under {table}.'
     return Lateness(days, time, due, is_flagged, remedy, last_day)
 

@@ -286,8 +286,8 @@ def _decide(
     if receipt and receipt.may_lack_change:
         if receipt.is_estimate and not receipt.has_newer:
             return held("uncollected", UNDATED)
-        collect = f"`lmcourse collect {rules.assignment}`"
-        return held("uncollected", f"Moodle has later work. Download it, and run {collect}.")
+        again = "Download it and the worksheet, and collect again as before."
+        return held("uncollected", f"Moodle has later work. {again}")
     if receipt and receipt.is_regrouped:
         gone = f"If {standing.folder} has no work now, move that folder out of submitted/."
         return held("uncollected", f"{_REGROUPED.format(rules.assignment)} {gone}")

@@ -73,7 +73,7 @@ def state_of(course: Course, assignment: str) -> State:
     if any(x.reason == UNDATED for x in everyone):
         step = f"collect {assignment} again as before, and add `--downloaded` with the zip's time."
     elif counts["uncollected"] or any(x.status == "missing" for x in passed_over):
-        step = f"download the work again, and run `lmcourse collect {assignment} ZIP`."
+        step = f"download the work again, and run `lmcourse collect {assignment}` as before."
     elif counts["ungraded"] or counts["changed"]:
         step = f"run `lmcourse grade {assignment}`."
     elif counts["duplicate"]:

@@ -182,7 +182,7 @@ def test_a_row_that_is_fixed_after_release_costs_nobody_who_was_right(course):
         assert "Marked on edition 1: carried, first, wrong." in told
         assert "Marked on edition 2, although the notebook is of edition 1: only-the-csv." in told
         assert "edition 1, as the best fit for a notebook with no stamp: no-stamp." in told
-    assert "tag its test `accept-edition-1` or `reject-edition-1`" in status
+    assert "for either answer, tag it `accept-edition-1`" in status
     assert "Your work was marked on edition 1." in feedback(course, "first")
     kept = course.folder("autograded", "hw01", "first") / "bikes.csv"
     assert kept.read_text(encoding="utf-8") == FIRST
@@ -274,6 +274,29 @@ def test_a_key_that_changed_with_the_wording_is_left_to_the_instructor(course, i
     edit(course, "pick", tags=["accept-edition-1"])
     assert scores(course) == {"a": 4, "b": 4, "c": 2} | later
     assert marked_on(course)["b"] == "edition 1, and on the key of edition 1 for pick"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("tag", "expected"),
+    [
+        ("keep-edition-1", {"first-a": 2, "first-b": 4, "second-a": 4, "second-b": 2}),
+        ("accept-edition-1", {"first-b": 4, "second-a": 4}),
+        ("reject-edition-1", {"first-a": 4, "second-a": 4, "second-b": 2}),
+        ("", {"second-a": 4}),
+    ],
+)
+def test_each_ruling_on_a_question_that_was_turned_round(course, tag, expected):
+    first = handed_out(course)
+    edit(course, "q2", "the right letter", "the wrong letter")
+    edit(course, "pick", "q.choice('b', {'a'", "q.choice('a', {'b'", tags=[tag] * bool(tag))
+    for edition, blank in {"first": first, "second": release(course)}.items():
+        for letter in "ab":
+            hand_in(course, f"{edition}-{letter}", blank, pick=letter)
+    assert {x: score for x, score in scores(course).items() if score != "unmarked"} == expected
+    for student in scores(course, again=False).keys() - expected.keys():
+        save_mark(course, "hw01", student, "pick", 0)
+    assert "earns more" not in command(course, "grade", "hw01")
 
 
 @pytest.mark.parametrize("is_released", [True, False])
