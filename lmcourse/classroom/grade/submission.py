@@ -153,7 +153,7 @@ def _weigh_runs(result: GradedWork, runs: list[Run], theirs: list[Variant], pape
         then = max((work.scores[place] or 0 for _, work in by_own_key), default=0)
         if place in own.asked_otherwise and (result.scores[place] or 0) > then:
             _hold(result, place, trials.only_by_todays_key(place, own.number))
-    result.marked_on += "".join(f", and on {by} for {' and '.join(x)}" for by, x in taken.items())
+    result.marked_on += "".join(f", and on {by} for {', '.join(x)}" for by, x in taken.items())
 
 
 def _lost(result: GradedWork, paper: Paper) -> list[str]:
