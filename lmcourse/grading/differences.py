@@ -1,6 +1,6 @@
 """Whether a test lost marks because the work behaves otherwise here than it did for the student.
 
-Their packages may be of other versions. Google Colab's are known to be.
+Their Python and its packages may be of other versions. Google Colab's are known to be.
 """
 
 import contextlib
@@ -22,10 +22,10 @@ from lmcourse.grading.notebook.cells import grade_id, is_locked
 from lmcourse.grading.repair.own_run import OwnRun
 from lmcourse.grading.session import Ran, Session
 
-_ERROR = re.compile(r"\b(\w+Error): ?.*")
+_ERROR = re.compile(r"\b(\w+Error): ?.*?(?= \(\S+, line \d+\)|$)", re.MULTILINE)
 # No version makes these. A NameError comes of cells that were deleted, or run out of order.
-_OWN_FAULTS = {"NameError", "NotImplementedError", "SyntaxError", "IndentationError", "TabError"}
-_WHY = "Their packages may be of other versions than the grader's."
+_OWN_FAULTS = {"NameError", "NotImplementedError", "IndentationError", "TabError"}
+_WHY = "Their Python or its packages may be of other versions than the grader's."
 
 
 def doubt(

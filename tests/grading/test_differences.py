@@ -24,6 +24,8 @@ FUNCTION = "%%question x\nq.example(1, gives=2)" + HIDDEN.format(
 ORDINARY = "assert x(1) == 2" + HIDDEN.format("assert x(3) == 6")
 GONE = "pd.removed_since"
 IS_OBJECT = "(pd.Series(['a']).dtype == object)"  # true in pandas 2 only
+# Only Python 3.12 and later read the first line. The second fails on those graders too.
+NEWER_PYTHON = 'print(f"{dict(a=2)["a"]}")\nx = 2 if_newer'
 PASSED = [{"output_type": "stream", "name": "stdout", "text": ["? `x` has the right form.\n"]}]
 
 
@@ -72,6 +74,8 @@ def doubt(runner, code, test, of_answer=None, of_test=None, is_from_colab=False)
             True,
             "the error “AttributeError",
         ),
+        (NEWER_PYTHON, VALUE, [], saw(2.0), False, "the error “SyntaxError"),
+        (NEWER_PYTHON, VALUE, None, None, True, "the error “SyntaxError"),
         (f"x = 1 + {IS_OBJECT}", VALUE, None, None, True, "where `dtype` may"),
         (f"x = 1 + {IS_OBJECT}", VALUE, [], saw(7.0), True, "where `dtype` may"),
         (f"x = lambda a: 2 + {IS_OBJECT}", ORDINARY, [], [], True, "where `dtype` may"),
@@ -95,6 +99,7 @@ def test_a_mark_that_may_be_lost_to_a_version_is_doubted(
         ("raise NotImplementedError()", VALUE, None, None),
         ("x = deleted", VALUE, [], saw(2.0)),
         ("x = 1 / 0", VALUE, failed("ZeroDivisionError", "division by zero"), None),
+        ("x = (", VALUE, failed("SyntaxError", "incomplete input (7.py, line 1)"), None),
         ("x = lambda a: a + 1", FUNCTION, [], PASSED),
         ("x = lambda a: a + 1", ORDINARY, [], []),
         ("x = lambda a: a", ORDINARY, [], failed("AssertionError", "")),
