@@ -25,6 +25,7 @@ from lmcourse.grading.session import Ran, Session
 _ERROR = re.compile(r"\b(\w+Error): ?.*?(?= \(\S+, line \d+\)|$)", re.MULTILINE)
 # No version makes these. A NameError comes of cells that were deleted, or run out of order.
 _OWN_FAULTS = {"NameError", "NotImplementedError", "IndentationError", "TabError"}
+_F_STRING = re.compile(r"""\br?fr?["']""", re.IGNORECASE)  # Python 3.12 allows more in one
 _WHY = "Their Python or its packages may be of other versions than the grader's."
 
 
@@ -71,15 +72,15 @@ def _new_errors(
 ) -> Iterator[str]:
     """The errors, in the student's cells or in the test, that they seem not to have met."""
     errors = [
-        (f"{ran.error.ename}: {ran.error.evalue}", own.ran_soundly(cell.source))
-        for cell, ran in theirs
-        if ran.error
+        (f"{ran.error.ename}: {ran.error.evalue}", cell.source) for cell, ran in theirs if ran.error
     ]
-    for text, was_sound in [*errors, (failure, False)]:
+    for text, code in [*errors, (failure, "")]:
         found = _ERROR.search(text)
         if not found or found[1] in {*_OWN_FAULTS, "AssertionError"}:
             continue
-        if was_sound or (own.is_from_colab and not own.shows(found[0][:60])):
+        is_newer_python = found[1] == "SyntaxError" and _F_STRING.search(code)
+        may_differ = (own.is_from_colab or is_newer_python) and not own.shows(found[0][:60])
+        if may_differ or (code and own.ran_soundly(code)):
             yield f"The saved notebook does not show the error “{shorten(found[0], 200)}”."
 
 

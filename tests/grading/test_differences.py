@@ -2,6 +2,7 @@
 
 import html
 import json
+import sys
 
 import pytest
 
@@ -107,6 +108,13 @@ def test_a_mark_that_may_be_lost_to_a_version_is_doubted(
 )
 def test_a_plain_mistake_is_not(runner, code, test, of_answer, of_test, is_from_colab):
     assert doubt(runner, code, test, of_answer, of_test, is_from_colab) == ""
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="this grader can read it")
+def test_nested_quotes_in_an_f_string_are_doubted_with_no_saved_output(runner):
+    code = 'print(f"{dict(a=2)["a"]}")\nx = 2'
+    assert "SyntaxError" in doubt(runner, code, VALUE)
+    assert doubt(runner, "x = (", VALUE) == ""
 
 
 @pytest.mark.parametrize("junk", [None, 7, "text", [None, 7, {"data": 7, "text": {}}], {"a": []}])

@@ -31,6 +31,7 @@ from lmcourse.grading.notebook.cells import (
     tags,
 )
 from lmcourse.grading.notebook.points import without_amounts
+from lmcourse.grading.notebook.sections import heading
 from lmcourse.grading.notebook.stripping import students_version, visible_part
 
 Notebooks = dict[str, NotebookNode]
@@ -187,7 +188,8 @@ def variants(
                 kept=kept,
                 accepted=rulings.tagged(sources, rulings.ACCEPT.format(edition.number)),
                 rejected=rejected,
-                doubts={x: why for x, why in doubts.items() if x not in kept},
+                # With no key of its own to mark by, keeping an edition settles no doubt.
+                doubts={x: why for x, why in doubts.items() if not (x in kept and x in old_tests)},
             )
         )
     if found[-1].changes:  # it may have gone out by another way, such as the LMS
@@ -261,16 +263,18 @@ def _old_tests(
 
 
 def _asked(notebooks: Notebooks) -> dict[str, tuple[list[str], set[str]]]:
-    """For each test, the words and pictures that students had above it, and its visible lines."""
+    """For each test, the words and pictures up to the end of its section, and its visible lines."""
     found = {}
-    for file, notebook in notebooks.items():
-        above: list[str] = []
-        for cell in notebook.cells:
+    so_far: list[str] = []
+    for file in sorted(notebooks):
+        for at, cell in enumerate(notebooks[file].cells):
+            if heading(cell) or at == 0:
+                so_far = list(so_far)  # the tests of the last section keep the list that they have
             if is_test(cell):
-                found[place_of(file, cell)] = list(above), set(lines(cell.source))
+                found[place_of(file, cell)] = so_far, set(lines(cell.source))
             else:
-                above += without_amounts(LOGIN_LINE.sub("", cell.source)).split()
-                above += map(digest, (cell.get("attachments") or {}).values())
+                so_far += without_amounts(LOGIN_LINE.sub("", cell.source)).split()
+                so_far += map(digest, (cell.get("attachments") or {}).values())
     return found
 
 

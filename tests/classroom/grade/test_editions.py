@@ -425,6 +425,34 @@ def test_a_picture_or_a_document_beside_the_notebook_counts_as_words(tmp_path, f
     assert list(reworded(course)) == held
 
 
+def test_keeping_an_edition_settles_nothing_once_its_key_is_forgotten(course):
+    hand_in(course, "right-then", handed_out(course), pick="b")
+    edit(course, "pick", "q.choice('b', {'a'", "q.choice('a', {'b'")
+    grade(course, "hw01")  # only the key has changed, so it is taken to have been wrong
+    edit(course, "q2", "the right letter", "the wrong letter")
+    edit(course, "pick", tags=["keep-edition-1"])
+    assert scores(course) == {"right-then": "unmarked"}
+
+
+def test_a_key_that_changed_with_an_earlier_notebook_is_remembered(tmp_path):
+    course = new_course(tmp_path)
+    for unit in ["dozens", "hundreds"]:
+        first = notebook(text(f"# The data\n\nHires are in {unit}.", "data"))
+        write(course.root / "source/hw01/about.ipynb", nbformat.writes(first))
+        if unit == "hundreds":
+            edit(course, "pick", "q.choice('b', {'a'", "q.choice('a', {'b'")
+        release(course)
+    paper, _ = prepare(course, "hw01", lambda: None)
+    assert paper.variants[0].asked_otherwise == {"hw01/pick"}
+
+
+def test_a_key_that_changed_with_a_remark_below_its_test_is_remembered(course):
+    edit(course, "mean", FROM_FILE, "20", change=with_a_remark)
+    release(course)
+    paper, _ = prepare(course, "hw01", lambda: None)
+    assert paper.variants[0].asked_otherwise == {"hw01/mean"}
+
+
 def test_a_later_notebook_may_rest_on_the_words_of_an_earlier_one(tmp_path):
     course = new_course(tmp_path)
     for unit in ["dozens", "hundreds"]:
