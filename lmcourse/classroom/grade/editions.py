@@ -28,7 +28,6 @@ from lmcourse.grading.notebook.cells import (
     lines,
     role,
     stamp,
-    tags,
 )
 from lmcourse.grading.notebook.points import without_amounts
 from lmcourse.grading.notebook.sections import heading
@@ -159,7 +158,7 @@ def variants(
     today, digests = _today(releases, sources, keys), _digests(files)
     tests, wording, found = _tests(today, keys), Wording(today, digests), []
     now = {place_of(file, x): x.source for file in today for x in today[file].cells}
-    ruled = {tag for source in sources.values() for cell in source.cells for tag in tags(cell)}
+    ruled = rulings.every_tag(sources)
     for edition in [*(x for x in known if x.number != latest.number), latest]:
         notebooks = _fitted(edition, releases)
         rejected = rulings.tagged(sources, rulings.REJECT.format(edition.number))

@@ -43,6 +43,10 @@ def tagged(sources: Mapping[str, NotebookNode], tag: str) -> list[str]:
     ]
 
 
+def every_tag(sources: Mapping[str, NotebookNode]) -> list[str]:
+    return [tag for source in sources.values() for cell in source.cells for tag in tags(cell)]
+
+
 def refuse_misplaced(sources: Mapping[str, NotebookNode]) -> None:
     """A misspelt or misplaced tag would do nothing, while the instructor believed that it did."""
     for file, source in sources.items():
@@ -65,10 +69,9 @@ def refuse_misplaced(sources: Mapping[str, NotebookNode]) -> None:
 def mistyped(sources: Mapping[str, NotebookNode], doubts: Iterable[str]) -> list[str]:
     """A note on each tag whose code is nearly one that a doubt still asks for."""
     asked = {x[0][-6:] for doubt in doubts for x in _ON_A_CHANGE.finditer(doubt)}
-    given = [tag for source in sources.values() for cell in source.cells for tag in tags(cell)]
     return [
         f"The tag `{tag}` is for no change that is in doubt. Did you mean `{tag[:-6]}{near}`?"
-        for tag in filter(_ON_A_CHANGE.fullmatch, given)
+        for tag in filter(_ON_A_CHANGE.fullmatch, every_tag(sources))
         for near in get_close_matches(tag[-6:], asked, n=1, cutoff=0.8)
         if near != tag[-6:]
     ]

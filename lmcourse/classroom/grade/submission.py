@@ -51,7 +51,7 @@ class GradedWork:
         return [self.failure] if self.failure else [*self.doubts, *self.notes]
 
 
-Run = tuple[trials.Trial, GradedWork]
+_Tried = tuple[trials.Trial, GradedWork]
 
 
 def start_runner(paper: Paper, sandbox: bool) -> Runner:
@@ -89,7 +89,7 @@ def _on_their_edition(
     """The best of the sure runs, with each test that does better in any other run."""
     theirs = trials.editions_of(found, paper)
     found = find(folder, theirs[0].releases)
-    runs: list[Run] = []
+    runs: list[_Tried] = []
     failures: dict[int, Ungradable] = {}
     contested = theirs[0].asked_otherwise  # today's right answer may have been a wrong one there
     for trial in trials.trials(paper, theirs):
@@ -134,7 +134,9 @@ def _on_their_edition(
     return result
 
 
-def _weigh_runs(result: GradedWork, runs: list[Run], theirs: list[Variant], paper: Paper) -> None:
+def _weigh_runs(
+    result: GradedWork, runs: list[_Tried], theirs: list[Variant], paper: Paper
+) -> None:
     """Settle or hold each test on which the runs disagree. The first run is that of `result`."""
     taken: dict[str, list[str]] = {}
     own = theirs[0]
