@@ -111,12 +111,13 @@ class ChoiceKey:
     right: str
     mistakes: Mapping[str, str]
     also_right: Sequence[str] = ()
+    offered: str = ""  # the letters that the student was shown, if the question says
 
     def run(self, name: str, work: Work) -> None:
         chosen, accepted = letter(work.value(name)), [self.right, *self.also_right]
         if chosen not in accepted:
-            Options("".join(sorted([*accepted, *self.mistakes]))).run(name, work)
-            raise WrongAnswer(self.mistakes[chosen])
+            Options("".join(sorted({*accepted, *self.mistakes, *self.offered}))).run(name, work)
+            raise WrongAnswer(self.mistakes.get(chosen, f"`{name}` is not the right letter."))
 
 
 Key = FunctionKey | ValueKey | ChoiceKey

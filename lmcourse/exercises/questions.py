@@ -135,13 +135,14 @@ class Question:
     def choice(self, right: str | Sequence[str], mistakes: Mapping[str, str]) -> None:
         """The value is the letter `right` or, if that is a list, any one of its letters.
 
-        `mistakes` maps every other letter to its message.
+        `mistakes` maps each other letter to its message.
         """
         accepted = [x.lower() for x in ([right] if isinstance(right, str) else right)]
         if not accepted or (set(map(len, mistakes)) == {1} and set(map(len, accepted)) != {1}):
             raise ValueError(f'{right!r} is not one letter. To accept two, write ["b", "c"]')
         messages = {x.lower(): text for x, text in mistakes.items() if x.lower() not in accepted}
-        self.keys.append(ChoiceKey(accepted[0], messages, accepted[1:]))
+        offered = "".join(x.letters for x in self.visible if isinstance(x, checks.Options))
+        self.keys.append(ChoiceKey(accepted[0], messages, accepted[1:], offered))
 
     def check(self, work: Work, further: Sequence[checks.Check] = ()) -> None:
         """Raise `WrongAnswer` unless every check passes, and these further ones."""

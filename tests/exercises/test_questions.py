@@ -194,3 +194,11 @@ def test_questions_can_be_read_from_a_cell_without_an_answer():
 
 def test_a_message_stays_text_in_html():
     assert "<script>" not in Verdict("wrong", "`<script>` <script>")._repr_html_()
+
+
+def test_an_offered_letter_with_no_message_is_wrong_and_not_malformed():
+    q = Question("x")
+    q.is_one_of("abc")
+    q.choice("b", {"c": "Not that."})
+    assert q.judge(Namespace({"x": "a"})).message == "`x` is not the right letter."
+    assert '"a", "b", "c"' in q.judge(Namespace({"x": "z"})).message

@@ -155,6 +155,8 @@ def _remarks(answer: Answer, script: Script, was_handed_in: bool) -> Iterator[st
     elif answer.pile.is_test:
         told = scores.verdict(script.cell(answer.pile.name)).message
         yield f"The test gives {mark.automatic:g} of {mark.points:g}. {told}"
+        if any(x.startswith(f"{answer.pile.name} earns more ") for x in answer.grading.doubts):
+            yield "That is the higher of two editions' marks. On their own edition it may be lower."
     if answer.pile.is_test and mark.manual is not None:
         yield f"It was overridden with {mark.manual:g}. Empty the box to use the test's own mark."
     if mark.is_outdated:

@@ -103,7 +103,7 @@ def remarks(course: Course, assignment: str) -> Iterator[str]:
         number = next(x.number for x in known if x.digest == own)
         yield (
             f"This is edition {number}. Each student is marked on the edition "
-            "that they had, and by today's keys."
+            "that they had, and `grade` holds any mark that the change puts in doubt."
         )
     for name, source in course.notebooks("source", assignment).items():
         yield from (f"Mend the points in {name}. {x}" for x in restate(students_version(source)))

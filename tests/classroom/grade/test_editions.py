@@ -294,6 +294,10 @@ def test_each_ruling_on_a_question_that_was_turned_round(course, tag, expected):
         for letter in "ab":
             hand_in(course, f"{edition}-{letter}", blank, pick=letter)
     assert {x: score for x, score in scores(course).items() if score != "unmarked"} == expected
+    if not tag:
+        marking = Marking(course, "hw01")
+        for held in marking.answers()[1]:
+            assert "the higher of two editions" in Cards(marking, "class").answer(held)["work"]
     for student in scores(course, again=False).keys() - expected.keys():
         save_mark(course, "hw01", student, "pick", 0)
     assert "earns more" not in command(course, "grade", "hw01")
