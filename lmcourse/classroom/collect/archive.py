@@ -14,7 +14,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Literal
 
 from lmcourse.classroom.course import CourseError
 
@@ -26,6 +26,8 @@ MAX_DEPTH = 3  # zips within zips
 _LONGEST_PATH = 1_000
 _LITTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__"}
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
+
+Writer = Literal["Moodle", "script", "other"]
 
 
 class Refused(CourseError):
@@ -40,6 +42,7 @@ class Member:
     size: int
     read: Callable[[], bytes]
     time: datetime.datetime | None = None  # as a zip gives it, with no zone
+    writer: Writer = "other"  # of its zip. Any other may have dated it by a later copy
 
     @property
     def is_litter(self) -> bool:
@@ -104,7 +107,7 @@ def zip_items(file: IO[bytes], allowance: Allowance) -> list[Member]:
         path = "/".join(part for part in name.split("/") if part not in ("", "."))
         if path and not name.endswith("/"):
             read = functools.partial(_read, archive, entry)
-            items.append(Member(path, entry.file_size, read, _time(entry)))
+            items.append(Member(path, entry.file_size, read, _time(entry), _writer(entry)))
     return items
 
 
@@ -150,6 +153,13 @@ def _time(entry: zipfile.ZipInfo) -> datetime.datetime | None:
     return None
 
 
+def _writer(entry: zipfile.ZipInfo) -> Writer:
+    if entry.create_system == 6:  # Moodle's library, ZipStream, says that it runs on OS/2
+        return "Moodle"
+    # `ZipFile.writestr` gives this mode, which no file on a disk has.
+    return "script" if entry.external_attr == 0o600 << 16 else "other"
+
+
 def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
     try:
         with archive.open(entry) as file:
@@ -170,7 +180,7 @@ def _folder_items(folder: Path, allowance: Allowance) -> list[Member]:
             name = unicodedata.normalize("NFC", path.relative_to(folder).as_posix())
             if stat.S_ISREG(status.st_mode):
                 allowance.spend(status.st_size, 1)
-                time = datetime.datetime.fromtimestamp(status.st_mtime)  # unzipping keeps it
+                time = datetime.datetime.fromtimestamp(status.st_mtime)
                 items.append(Member(name, status.st_size, path.read_bytes, time))
             elif not stat.S_ISDIR(status.st_mode):
                 raise Refused(f"holds a link or a special file, {name!r:.80}")

@@ -47,8 +47,8 @@ def collect(
                 sheet = _worksheet(download, worksheet)
                 rows, roster = read_rows(sheet), merge(course, roster, sheet)[0]
                 download = grouping.by_worksheet(download, rows, sheet.name)
-                download = dated(download, path, rows, course, settings, downloaded)
                 download = replace(download, sheet_saved=_saved(worksheet))
+                download = dated(download, path, rows, course, settings, downloaded)
             groups = settings.terms(assignment).groups
             receipts, present = read_receipts(course, assignment), course.students(assignment)
             filed = {student: receipts[student] for student in present if student in receipts}

@@ -2,7 +2,8 @@
 
 Moodle stamps every file in the zip with the time of the download, on its server's clock. That is
 usually the worksheet's clock, but need not be. So the stamp is trusted only once the two have been
-compared: by the time at which a zip was saved, or by the instructor's word.
+compared: by the time at which a zip was saved, or by the instructor's word. A folder, or a zip that
+was made from one, has no stamp, because nothing shows whether its files kept their dates.
 """
 
 from dataclasses import replace
@@ -19,10 +20,7 @@ _HOUR = timedelta(hours=1)
 _FURTHEST = 26 * _HOUR  # between the clocks of two zones
 _NEAR = timedelta(minutes=10)  # a slow download may take this long, and no two zones are so close
 _SLACK = timedelta(minutes=2)
-_NO_STAMP = (
-    "These files have lost the date that Moodle gave them, so any of the work may have changed "
-    "since. Collect the zip as Moodle sent it, or say when that was with --downloaded."
-)
+_TYPED = "%Y-%m-%d %H:%M"
 
 
 def dated(
@@ -34,17 +32,17 @@ def dated(
     told: datetime | None,
 ) -> Download:
     """With the earliest time at which it can have been downloaded. `told` is the instructor's."""
-    files = (item for attempts in download.attempts.values() for x in attempts for item, _ in x)
-    latest = max((item.time for item in files if item.time), default=None)
-    saved = datetime.fromtimestamp(path.stat().st_mtime, settings.zone).replace(tzinfo=None)
-    is_stamp = bool(latest and not latest.microsecond)  # else they have the time of a later copy
-    is_clock_wrong = any(row.time > _in_minutes(datetime.now() + _FURTHEST) for row in rows)
+    files = [item for attempts in download.attempts.values() for x in attempts for item, _ in x]
+    # Moodle lists the work before it sends any, so only the first file's time vouches for it all.
+    first = min((item.time for item in files if item.time), default=None)
+    writers = {item.writer if item.time else "other" for item in files}
+    is_stamp, is_script = "other" not in writers, writers == {"script"}
     if not (is_stamp or told):
-        ever = "" if is_clock_wrong else _in_minutes(datetime.min)
-        return replace(download, downloaded=ever, dating=ever and _NO_STAMP)
-    zipped = latest or saved
+        return replace(download, downloaded=_in_minutes(datetime.min), dating=_no_stamp(first))
+    saved = datetime.fromtimestamp(path.stat().st_mtime, settings.zone).replace(tzinfo=None)
+    zipped = first or saved
     if told:
-        _check(told, zipped, is_stamp)
+        _check_told(told, zipped, is_stamp)
 
     offset = _known_offset(course) if is_stamp else None
     if is_stamp and (told or settings.timezone) and abs((told or saved) - zipped) < _NEAR:
@@ -55,36 +53,61 @@ def dated(
         earliest = zipped - _FURTHEST
     else:  # Only one zone may have changed its clocks since. A later time may have been a slip.
         earliest = zipped + _HOUR * (offset and min(offset - 1, 0))
-    remark = f"Its files are dated {zipped:%Y-%m-%d %H:%M}, on a clock that may not be yours. "
-    if told:
-        remark += (
-            f"On your word, work that came before {told:%Y-%m-%d %H:%M} is taken to be in it. If "
-            "that is not when Moodle sent it, collect again with the right time."
-        )
-    else:
-        remark += (
-            f"Work that came before {earliest:%Y-%m-%d %H:%M} is taken to be in it. If you "
-            "downloaded it earlier than that, give --downloaded."
-        )
+    if not is_script:
+        _check_order(download, min(saved, earliest) if told or offset == 0 else saved, settings)
+    # A script's zip with work from the future is a rehearsal, and no clock can date it.
+    is_made_up = is_script and any(x.time > _in_minutes(datetime.now() + _FURTHEST) for x in rows)
     return replace(
         download,
-        zipped=zipped.isoformat(timespec="seconds") if latest else "",
-        downloaded="" if is_clock_wrong else _in_minutes(earliest),
+        zipped=zipped.isoformat(timespec="seconds") if first else "",
+        downloaded="" if is_made_up else _in_minutes(earliest),
         clock_offset=offset,
         is_told=bool(told),
-        dating="" if offset == 0 else remark,
+        dating="" if offset == 0 and not is_script else _remark(earliest, bool(told), is_script),
     )
 
 
-def _check(told: datetime, zipped: datetime, is_stamp: bool) -> None:
+def _no_stamp(first: datetime | None) -> str:
+    remark = (
+        "This is not the zip as Moodle sent it, so nothing shows how old the work is, and its "
+        "scores are held. Collect that zip, or say when you downloaded it with --downloaded."
+    )
+    if first:
+        remark += f" Its files are dated {first:{_TYPED}}, which may be when they were copied."
+    return remark
+
+
+def _remark(earliest: datetime, is_told: bool, is_script: bool) -> str:
+    taken = f"work that came before {earliest:{_TYPED}} is taken to be in it"
+    if is_told:
+        return (
+            f"On your word, {taken}. If that is not when Moodle sent it, collect again with the "
+            "right time."
+        )
+    cause = "A script wrote and dated it" if is_script else "Moodle's clock may not be yours"
+    return f"{cause}, so {taken}. If you downloaded it earlier than that, give --downloaded."
+
+
+def _check_told(told: datetime, zipped: datetime, is_stamp: bool) -> None:
     """A time that is too late would let changed work through, so it must fit some zone."""
     gap = told - zipped
     fits_a_zone = gap < _NEAR or (gap + _SLACK) % (_HOUR / 2) <= 2 * _SLACK
-    if gap > _FURTHEST or (is_stamp and (gap < -_FURTHEST or not fits_a_zone)):
+    if gap > _FURTHEST or not fits_a_zone or (is_stamp and gap < -_FURTHEST):
         raise CourseError(
-            f"The files in the download are dated {zipped:%Y-%m-%d %H:%M}, and no time zone makes "
-            f"that {told:%Y-%m-%d %H:%M}. Nothing was collected. With --downloaded, give the time "
+            f"The files in the download are dated {zipped:{_TYPED}}, and no time zone makes "
+            f"that {told:{_TYPED}}. Nothing was collected. With --downloaded, give the time "
             "at which Moodle sent it, and not that of a later copy."
+        )
+
+
+def _check_order(download: Download, sent: datetime, settings: Settings) -> None:
+    """An older worksheet would give late files the time of those that they replaced."""
+    sheet = datetime.fromisoformat(download.sheet_saved).astimezone(settings.zone)
+    if sheet.replace(tzinfo=None) < sent - _SLACK:
+        raise CourseError(
+            f"The worksheet was saved at {sheet:{_TYPED} %Z}, before this download, so it may not "
+            "say when the latest work came. Nothing was collected. Download the worksheet again, "
+            "and collect with the new one."
         )
 
 

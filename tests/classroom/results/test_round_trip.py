@@ -72,16 +72,21 @@ def worksheet(is_anonymous=False, **changes):
     return write("worksheet.csv", text.getvalue()).resolve()
 
 
-def moodles_zip(folders, made="2025-10-10 09:00", saved=None):
+def moodles_zip(folders, made="2025-10-10 09:00", saved=None, by_script=False):
     """`made` is on the server's clock, and `saved` on the course's. By default it is a new copy."""
     stamp, path = datetime.datetime.fromisoformat(made).timetuple()[:6], Path("download.zip")
     with zipfile.ZipFile(path, "w") as file:
         for name, text in folders.items():
-            file.writestr(zipfile.ZipInfo(f"{name}_assignsubmission_file/hw01.ipynb", stamp), text)
-    if saved:
-        zone = zoneinfo.ZoneInfo("America/New_York")
-        seconds = datetime.datetime.fromisoformat(saved).replace(tzinfo=zone).timestamp()
-        os.utime(path, (seconds, seconds))
+            entry = zipfile.ZipInfo(f"{name}_assignsubmission_file/hw01.ipynb", stamp)
+            if not by_script:
+                entry.create_system, entry.create_version, entry.external_attr = 6, 3, 32
+            file.writestr(entry, text)
+    return saved_at(saved, path) if saved else path
+
+
+def saved_at(time, path):
+    seconds = when(time).replace(tzinfo=zoneinfo.ZoneInfo("America/New_York")).timestamp()
+    os.utime(path, (seconds, seconds))
     return path
 
 
@@ -200,12 +205,22 @@ def collect_bos_draft(course):
 
 
 def unzipped(path, made):
-    """With the times that an unzipping program would keep, and Python's does not."""
+    """A folder whose files are dated `made`."""
     shutil.unpack_archive(path, "unzipped")
     seconds = datetime.datetime.fromisoformat(made).timestamp()
     for file in Path("unzipped").glob("*/*"):
         os.utime(file, (seconds, seconds))
     return Path("unzipped")
+
+
+def zipped_again(folder, system, attributes):
+    """With the headers that another program writes."""
+    with zipfile.ZipFile(path := Path("again.zip"), "w") as file:
+        for source in folder.glob("*/*"):
+            entry = zipfile.ZipInfo.from_file(source)
+            entry.create_system, entry.external_attr = system, attributes
+            file.writestr(entry, source.read_bytes())
+    return path
 
 
 def uncollected(course):
@@ -246,7 +261,7 @@ def when(text, hours=0):
 
 
 @pytest.mark.parametrize("settings", ["", 'timezone = "America/New_York"'])
-@pytest.mark.parametrize("form", ["as saved", "copied", "unzipped", "unzipped with no times"])
+@pytest.mark.parametrize("form", ["as saved", "copied", "unzipped", "unzipped with new dates"])
 @pytest.mark.parametrize("hours_ahead", [-10, -5.5, 0, 4, 18])
 def test_a_change_after_the_download_is_held_whatever_the_clocks(
     course, settings, form, hours_ahead
@@ -260,7 +275,7 @@ def test_a_change_after_the_download_is_held_whatever_the_clocks(
     if form.startswith("unzipped"):
         path = unzipped(path, made if form == "unzipped" else "2025-10-05 09:00:00.5")
     collect(course, "hw01", path, sheet)
-    assert uncollected(course) == (list(NAMES) if form.endswith("no times") else ["bo"])
+    assert uncollected(course) == (list(NAMES) if form.startswith("unzipped") else ["bo"])
     collect(course, "hw01", path, sheet, downloaded=when(downloaded))
     assert uncollected(course) == ["bo"]
     collect(course, "hw01", moodles_zip(each_alone(course)), sheet)
@@ -268,14 +283,20 @@ def test_a_change_after_the_download_is_held_whatever_the_clocks(
 
 
 @pytest.mark.parametrize("remedy", ["the zip itself", "its time", "a new zip"])
-@pytest.mark.parametrize("form", ["a folder copied weeks later", "a zip with no dates"])
+@pytest.mark.parametrize("form", ["folder", "Windows's zip", "Python's zip", "zip with no dates"])
 def test_files_that_have_lost_moodles_date_are_held_until_it_is_known(course, form, remedy):
     def undated():
         path = moodles_zip(each_alone(course), "1980-01-01")
-        return unzipped(path, "2025-10-25 09:00:00.5") if "folder" in form else path
+        folder = unzipped(path, "2025-10-25 09:00")  # a memory stick keeps only whole seconds
+        return {
+            "folder": folder,
+            "Windows's zip": zipped_again(folder, 0, 32),
+            "Python's zip": Path(shutil.make_archive("archive", "zip", folder)),
+        }.get(form, path)
 
+    set_terms(course, DUE)
     sheet, downloaded = worksheet(bo={MODIFIED: LATE}), "2025-10-03 09:00"
-    assert "lost the date" in collect(course, "hw01", undated(), sheet).dating
+    assert "not the zip as Moodle sent it" in collect(course, "hw01", undated(), sheet).dating
     assert uncollected(course) == list(NAMES)
     if remedy == "its time":
         collect(course, "hw01", undated(), sheet, downloaded=when("2025-10-05 09:00"))
@@ -290,13 +311,14 @@ def test_files_that_have_lost_moodles_date_are_held_until_it_is_known(course, fo
     assert uncollected(course) == expected
 
 
-@pytest.mark.parametrize("is_unzipped", [False, True])
+@pytest.mark.parametrize("is_wrapped", [False, True])
 @pytest.mark.parametrize(("made", "expected"), [("15:00:10", ["bo"]), ("15:01:00", [])])
-def test_a_download_as_it_was_saved_gives_its_own_time(course, is_unzipped, made, expected):
+def test_a_download_as_it_was_saved_gives_its_own_time(course, is_wrapped, made, expected):
     set_terms(course, DUE)
-    path = moodles_zip(each_alone(course), made := f"2025-10-04 {made}", "2025-10-04 15:04")
-    saved = path.stat().st_mtime
-    os.utime(path := unzipped(path, made) if is_unzipped else path, (saved, saved))
+    path = moodles_zip(each_alone(course), f"2025-10-04 {made}")
+    if is_wrapped:
+        path = download({"download.zip": path.read_bytes(), ".DS_Store": ""})
+    saved_at("2025-10-04 15:04", path)
     assert not collect(course, "hw01", path, worksheet(bo={MODIFIED: LATE})).dating
     assert uncollected(course) == expected
 
@@ -338,6 +360,35 @@ def test_work_that_changed_after_the_first_zip_gets_the_worksheets_time(course, 
         assert time() == "2025-10-04T15:00:00"
 
 
+def test_a_slow_download_is_dated_by_its_first_file(course):
+    set_terms(course, DUE)
+    with zipfile.ZipFile(moodles_zip({"Bo ONeil_22": "sent last"}, "2025-10-04 15:03")) as last:
+        entry, text = last.filelist[0], last.read(last.filelist[0])
+    with zipfile.ZipFile(path := moodles_zip({"Cy Day_23": ""}, "2025-10-04 14:58"), "a") as file:
+        file.writestr(entry, text)
+    collect(course, "hw01", saved_at("2025-10-04 15:03", path), worksheet(bo={MODIFIED: LATE}))
+    assert uncollected(course) == ["bo"]
+
+
+@pytest.mark.parametrize("form", ["as saved", "on another clock", "copied", "unzipped"])
+def test_a_worksheet_from_before_the_zip_cannot_put_late_work_on_time(course, form):
+    def collected(sheet, saved):
+        collect(course, "hw01", path, saved_at(saved, sheet), downloaded=told)
+
+    set_terms(course, DUE)
+    sent = "2025-10-06 09:00"
+    made = "2025-10-06 14:00" if form == "on another clock" else sent
+    path = moodles_zip(each_alone(course), made, None if form == "copied" else sent)
+    path = unzipped(path, made) if form == "unzipped" else path
+    told = when(sent) if form in ["copied", "unzipped"] else None
+    with pytest.raises(CourseError, match="saved at 2025-10-02 08:00 EDT, before this download"):
+        collected(worksheet(), "2025-10-02 08:00")
+    assert held(course) == {}
+    collected(worksheet(bo={MODIFIED: LATE}), "2025-10-06 08:59")
+    grade(course, "hw01")
+    assert results(course) == {"ana": 2, "bo": 0.5, "cy": 2, "di": 2}
+
+
 def test_a_mistyped_time_of_download_is_refused_or_can_be_put_right(course):
     path, sheet = (
         moodles_zip(each_alone(course), "2025-10-04 14:50"),
@@ -363,11 +414,13 @@ def test_a_receipt_that_does_not_date_its_zip_is_still_read(course, made, expect
     assert uncollected(course) == expected
 
 
-def test_an_unzipped_download_is_dated_by_its_files(course):
-    folder = unzipped(moodles_zip(each_alone(course)), "2025-10-03")
+def test_an_unzipped_download_names_its_date_and_can_be_forced(course):
+    folder = unzipped(moodles_zip(each_alone(course)), "2025-10-03 09:00")
     sheet = worksheet(bo={MODIFIED: LATE})
-    collect(course, "hw01", folder, sheet)
-    assert uncollected(course) == ["bo"]
+    assert "dated 2025-10-03 09:00" in collect(course, "hw01", folder, sheet).dating
+    with pytest.raises(CourseError, match="no time zone"):
+        collect(course, "hw01", folder, sheet, downloaded=when("2025-10-03 17:45"))
+    assert uncollected(course) == list(NAMES)
     collect(course, "hw01", folder, sheet, force=True)
     assert uncollected(course) == []
 
@@ -388,10 +441,21 @@ def test_an_older_zip_does_not_come_back_with_a_newer_worksheet(course):
     assert uncollected(course) == ["bo"]
 
 
-def test_a_worksheet_whose_clock_is_ahead_of_ours_holds_nobody(course):
-    sheet = worksheet(bo={MODIFIED: "Friday, 4 October 2999, 3:00 PM"})
-    collect(course, "hw01", moodles_zip(each_alone(course)), sheet)
-    assert uncollected(course) == []
+def test_a_computer_whose_clock_is_behind_still_holds_changed_work(course):
+    sheet = worksheet(bo={MODIFIED: "Friday, 4 October 2099, 3:00 PM"})
+    collect(course, "hw01", path := moodles_zip(each_alone(course), "2099-10-03"), sheet)
+    assert uncollected(course) == ["bo"]
+    shutil.rmtree(course.root / "submitted")
+    collect(course, "hw01", unzipped(path, "2025-10-03"), sheet)
+    assert uncollected(course) == list(NAMES)
+
+
+@pytest.mark.parametrize(("year", "expected"), [(2025, ["bo"]), (2999, [])])
+def test_a_made_up_download_goes_by_the_date_that_its_script_gave_it(course, year, expected):
+    sheet = saved_at("2025-01-01", worksheet(bo={MODIFIED: LATE.replace("2025", str(year))}))
+    path = moodles_zip(each_alone(course), "2025-10-03 09:00", by_script=True)
+    assert "A script wrote and dated it" in collect(course, "hw01", path, sheet).dating
+    assert uncollected(course) == expected
 
 
 def test_a_folder_that_was_moved_out_of_a_group_does_not_come_back(course):
