@@ -101,7 +101,8 @@ def run_collect(
     elif got.strangers:
         say("Their work is collected. `lmcourse roster FILE` adds any who are not anonymous.")
     dropped = read_settings(course).dropped
-    say_list([x for x in got.missing if x not in dropped], "No work from")
+    title = "No work is known to be from" if got.strangers else "No work from"
+    say_list([x for x in got.missing if x not in dropped], title)
     say_reasons([(student, " ".join(notes)) for student, notes in got.notes.items()])
     say_reasons(unknown_times(course, assignment))
 

@@ -69,7 +69,7 @@ def test_the_marker_is_shown_files_and_settles_an_override(page, serve, tmp_path
         expect(desk).to_have_attribute("data-ready", "true")
         page.keyboard.press(typed)
         page.keyboard.press("Enter")
-    expect(desk.locator(".news")).to_have_text("Next: run `lmcourse feedback quiz`.")
+    expect(desk.locator(".news")).to_have_text("Next: run lmcourse feedback quiz.")
     assert standings(course, "quiz")[0].score == 6
 
 

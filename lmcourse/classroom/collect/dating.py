@@ -69,8 +69,8 @@ def dated(
 
 def _no_stamp(first: datetime | None) -> str:
     remark = (
-        "This is not the zip as Moodle sent it, so nothing shows how old the work is, and its "
-        "scores are held. Collect that zip, or say when you downloaded it with --downloaded."
+        "This is not the zip as Moodle sent it, so nothing shows how old it is, and new work in it "
+        "is held. Collect that zip, or say when you downloaded it with --downloaded."
     )
     if first:
         remark += f" Its files are dated {first:{_TYPED}}, which may be when they were copied."

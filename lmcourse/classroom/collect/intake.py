@@ -21,7 +21,7 @@ from lmcourse.classroom.groups import authors, former_members
 from lmcourse.classroom.joining import join_work
 from lmcourse.classroom.lms import canvas, moodle
 from lmcourse.classroom.lms.sheet import as_csv, own_text
-from lmcourse.classroom.lms.worksheet import Row, changes, extensions, updated
+from lmcourse.classroom.lms.worksheet import Row, changes, collected, extensions, without_work
 from lmcourse.classroom.people import Person, Roster, key, student_id
 from lmcourse.classroom.roster import enter_names
 from lmcourse.classroom.settings import read_settings
@@ -29,9 +29,13 @@ from lmcourse.files import digest, write_whole
 
 Change = Literal["new", "replaced", "unchanged", "older"]
 LINKS = "brightspace-ids.csv"
-_OLD_TIME = (
-    "The worksheet gives these new files the time of those that they replace, so their own time is "
-    "not known. Download the worksheet again, and collect with it."
+_KEPT_ON = [
+    *["handed_in_before", "is_draft", "members", "past_members"],
+    *["extension", "past_extensions", "doubted_extension"],
+]
+_OLD_SHEET = (
+    "The worksheet does not know of the files from {}, so it may be older than the zip, and no new "
+    "work takes its time from it. Download the zip and the worksheet again, and collect them."
 )
 
 
@@ -68,7 +72,9 @@ class Intake:
         self._download, self._staging, self._force = download, staging, force
         self._staged = itertools.count()
         self._now = datetime.datetime.now(datetime.UTC).isoformat()
-        self._before = read_receipts(course, assignment)
+        with open_gradebook(course) as gradebook:
+            self._before = gradebook.receipts(assignment)
+            self._unfiled = gradebook.unfiled(assignment)  # by a collect that was stopped
         self._regrouped = {
             student
             for student, group in authors(course, assignment).items()
@@ -78,9 +84,11 @@ class Intake:
         self._current: dict[str, Path] = {}
         self._earlier: dict[str, list[Path]] = {}
         self._superseded: set[str] = set()  # students whose last attempt no longer counts
+        self._unknown_to_sheet: set[str] = set()  # whose files came after Moodle's worksheet
         self._names: dict[str, str] = {}
         self._folders: dict[str, str] = {}  # by key, by upload and by person
-        self._unclaimed = set(course.students(assignment)) - {*self._before, *roster.people}
+        claimed = {*self._before, *roster.people, *self._unfiled}
+        self._unclaimed = set(course.students(assignment)) - claimed
         self._taken = {x.casefold() for x in [*roster.people, *self._unclaimed]}
         for student, receipt in self._before.items():
             signs = [receipt.key, owner(student, receipt, roster).id]
@@ -109,18 +117,15 @@ class Intake:
             if new.lms == moodle.LMS.name and not self._force:
                 new = self._same_from_moodle(old, new)
             is_same = (new.uploads, new.time or old.time) == (old.uploads, old.time)
-            collected = old.collected if is_same else new.collected
-            new = dataclasses.replace(new, time=new.time or old.time, collected=collected)
+            since = old.collected if is_same else new.collected
+            new = dataclasses.replace(new, time=new.time or old.time, collected=since)
         elif change != "unchanged":
             self._current[student] = self._write(work)
         if old:
-            before = self._time_before(old, new)
-            # Moodle's times come from the worksheet, which may be older than the download.
-            is_outdated = new.lms == moodle.LMS.name and new.time == before
-            notes += [_OLD_TIME] if is_outdated and before else []
-            new = dataclasses.replace(new, time="" if is_outdated else new.time, time_before=before)
-            kept_on = ["handed_in_before", "extension", "is_draft", "members", "past_members"]
-            new = dataclasses.replace(new, **{name: getattr(old, name) for name in kept_on})
+            kept_on = {name: getattr(old, name) for name in _KEPT_ON}
+            new = dataclasses.replace(new, time_before=self._time_before(old, new), **kept_on)
+        if new.lms == moodle.LMS.name and "" < new.time == new.time_before:
+            self._unknown_to_sheet.add(student)
         if change == "replaced" or (old and old.digest != new.digest):
             self._superseded.add(student)
         if old and new.key.startswith(canvas.ANONYMOUS):
@@ -152,9 +157,13 @@ class Intake:
 
     def commit(self, worksheet: Sequence[Row] = ()) -> Collection:
         course, assignment, done = self._course, self._assignment, {}
+        self._drop_times_if_old(worksheet)
         # A time that the instructor looked up was for the attempt that is being replaced.
         looked_up = read_settings(course).terms(assignment).handed_in if self._superseded else {}
         people = authors(course, assignment) if looked_up else {}
+        unfiled = {*self._current, *([] if self._force else self._unfiled)}
+        with open_gradebook(course, writing=True) as gradebook:
+            gradebook.save_unfiled(assignment, unfiled)
         try:
             for student, receipt in self._after.items():
                 for staged in self._earlier.get(student, []):
@@ -178,8 +187,9 @@ class Intake:
         finally:
             with open_gradebook(course, writing=True) as gradebook:
                 gradebook.save_receipts(assignment, done)
+                gradebook.save_unfiled(assignment, unfiled - done.keys())
                 now = gradebook.receipts(assignment)
-                after = updated(now, worksheet, is_collecting=True, force=self._force)
+                after = collected(now, worksheet, self._new_zip(), self._force)
                 gradebook.save_receipts(assignment, after)
                 if worksheet:
                     gradebook.save_extensions(assignment, extensions(worksheet))
@@ -189,6 +199,24 @@ class Intake:
                 self._result.notes.setdefault(student, []).append(note)
         self._result.joined = join_work(course)
         return self._summary()
+
+    def _drop_times_if_old(self, worksheet: Sequence[Row]) -> None:
+        """A worksheet that lacks one student's files may give anyone the time of earlier ones."""
+        idle = without_work(worksheet)
+        unknown = self._unknown_to_sheet | {x for x, y in self._after.items() if y.key in idle}
+        if not unknown:
+            return
+        for student, new in self._after.items():
+            old = self._before.get(student)
+            time = old.time if old and old.digest == new.digest else ""
+            self._after[student] = dataclasses.replace(new, time=time)
+        remark = _OLD_SHEET.format(", ".join(sorted(unknown)[:5]))
+        self._result.dating = f"{self._result.dating} {remark}".strip()
+
+    def _new_zip(self) -> str:
+        """The time inside Moodle's zip, if none so late has been collected."""
+        zipped = self._download.zipped
+        return zipped if all(x.zipped < zipped for x in self._before.values()) else ""
 
     def _summary(self) -> Collection:
         result, receipts = self._result, read_receipts(self._course, self._assignment)

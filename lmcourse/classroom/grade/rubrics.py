@@ -32,8 +32,11 @@ def split(cell: NotebookNode) -> tuple[Rubric, str]:
     items = tuple(Item(x[2], float(x[1])) for x in found if x)
     if len({item.text for item in items}) != len(lines):
         return (), cell.source
-    if SCALED in heading[0].replace("’", "'").lower():
+    title = heading[0].replace("’", "'").lower()
+    if SCALED in title:
         items = _scaled(items, float(role(cell).get("points", 0)))
+    if items and title.replace(SCALED, "").strip("#*_ ,.:()") == "rubric":  # it would head nothing
+        above = cell.source[: heading.start()]
     return items, above + bullet.sub("", below)
 
 

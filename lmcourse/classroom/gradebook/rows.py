@@ -39,7 +39,9 @@ class Receipt:
     is_estimate: bool = False  # it may have been downloaded well after `downloaded`
     # These come from Moodle's worksheet.
     extension: str = ""  # on the LMS's clock
-    is_draft: bool = False
+    past_extensions: list[str] = field(default_factory=list)  # that a worksheet has withdrawn
+    doubted_extension: str = ""  # one of those, which a worksheet of unknown age has shown since
+    is_draft: bool = False  # or it was removed, or reopened
     has_newer: bool = False  # the LMS has a later attempt than this
     is_regrouped: bool = False  # the LMS has other members than these
     members: dict[str, str] = field(default_factory=dict)  # of a group: each one's key and `reply`
@@ -49,6 +51,10 @@ class Receipt:
     def may_lack_change(self) -> bool:
         """Whether the student may have changed their work since the zip was downloaded."""
         return self.has_newer or "" < self.downloaded <= self.time
+
+    @property
+    def is_in_doubt(self) -> bool:
+        return self.may_lack_change or self.is_regrouped or bool(self.doubted_extension)
 
 
 @dataclass(frozen=True)

@@ -255,6 +255,13 @@ class Gradebook:
     def save_extensions(self, assignment: str, extensions: Mapping[str, str]) -> None:
         self.save_made_from(assignment, "extensions", json.dumps(extensions))
 
+    def unfiled(self, assignment: str) -> set[str]:
+        """The folders that a `collect` set out to fill, and has not yet written a receipt for."""
+        return set(json.loads(self.made_from(assignment, "unfiled") or "[]"))
+
+    def save_unfiled(self, assignment: str, folders: set[str]) -> None:
+        self.save_made_from(assignment, "unfiled", json.dumps(sorted(folders)))
+
     def due(self, assignment: str) -> datetime.datetime | None:
         """nbgrader's own due date, in UTC."""
         return _time(self._one("SELECT duedate FROM assignment WHERE name = ?", assignment))

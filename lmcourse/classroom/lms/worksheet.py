@@ -15,6 +15,10 @@ UNDATED = (
     "This work may have changed after the zip was downloaded. Collect again, and say when that "
     'was with --downloaded "YYYY-MM-DD HH:MM".'
 )
+WITHDRAWN = (
+    "A worksheet shows an extension to {}, which another had withdrawn. To settle which is right, "
+    "download the zip and the worksheet again, and collect them."
+)
 
 
 @dataclass(frozen=True)
@@ -49,53 +53,94 @@ def group_key(name: str) -> str:
     return key("group", " ".join(re.sub(r"[^\w\s]", "", name).replace("_", " ").split()) or name)
 
 
-def updated(
-    receipts: Mapping[str, Receipt], rows: Sequence[Row], is_collecting: bool, force: bool = False
+def collected(
+    receipts: Mapping[str, Receipt], rows: Sequence[Row], new_zip: str, force: bool
 ) -> dict[str, Receipt]:
-    """The receipts, with what these rows say of them.
+    """The receipts, with what the worksheet that came with a download says of them.
 
-    A worksheet has no date. One that comes with a download is taken for the latest, unless it shows
-    its age. Any other can only add an extension, or hold work that it shows to be out of date.
+    It is taken for the latest, unless it shows its age. `new_zip` is the time inside the zip, if
+    that is the newest yet.
     """
-    by_key, found = _by_key(rows), {}
-    for student, receipt in receipts.items():
-        before = receipt
+    found = {}
+    for student, before, receipt, own in _compared(receipts, rows):
+        if own and _is_idle(own) and receipt.zipped < new_zip:  # and that zip has nothing of theirs
+            # The files that we have are now the last, but a later change may have lent its time.
+            time = "" if "" < receipt.downloaded <= receipt.time else receipt.time
+            receipt = replace(receipt, is_draft=True, has_newer=False, time=time)
+            receipt = _extended(receipt, _extension(own), is_sure=True)
+        elif own and not "" < _time(own) < receipt.time:
+            receipt = _extended(receipt, _extension(own), is_sure=bool(new_zip) or force)
+            receipt = _as_shown(receipt, own, force)
+        if before.members and receipt.members.keys() != before.members.keys():
+            receipt = _with_past_members(receipt, before)
+        found[student] = receipt
+    return found
+
+
+def exported(receipts: Mapping[str, Receipt], rows: Sequence[Row]) -> dict[str, Receipt]:
+    """Likewise, for a worksheet of any age. It can only add an extension, or hold a score."""
+    found = {}
+    for student, before, receipt, own in _compared(receipts, rows):
+        if own and _time(own) >= receipt.time and _extension(own) > receipt.extension:
+            receipt = _extended(receipt, _extension(own), is_sure=False)
+        if receipt.is_regrouped and not before.is_regrouped:
+            receipt = _with_past_members(receipt, before)
+        found[student] = receipt
+    return found
+
+
+def _compared(
+    receipts: Mapping[str, Receipt], rows: Sequence[Row]
+) -> Iterator[tuple[str, Receipt, Receipt, list[Row]]]:
+    """Each student's receipt, then that with any hold that these rows call for, then their rows."""
+    by_key, latest = _by_key(rows), _time(rows)
+    for student, before in receipts.items():
+        receipt, own = before, by_key.get(before.key, [])
         if receipt.members and any(
             (row.key in receipt.members) != (row.group == receipt.key) for row in rows
         ):
             receipt = replace(receipt, is_regrouped=True)
-        if own := by_key.get(receipt.key):
-            time, extension = max(x.time for x in own), max(x.extension for x in own)
-            if "" < receipt.time < time or (not receipt.time and "" < receipt.downloaded <= time):
-                receipt = replace(receipt, has_newer=True)  # until a newer zip is collected
-            if not is_collecting:
-                receipt = replace(receipt, extension=max(extension, receipt.extension))
-            elif not time or time >= receipt.time:
-                receipt = _as_shown(replace(receipt, extension=extension), own, force)
-        is_doubted = receipt.is_regrouped and not before.is_regrouped and not is_collecting
-        if before.members and (is_doubted or receipt.members.keys() != before.members.keys()):
-            receipt = replace(receipt, past_members=[*receipt.past_members, sorted(before.members)])
-        if own or receipt != before:
-            found[student] = receipt
-    return found
+        time = _time(own)
+        if own and _is_idle(own):
+            if "" < receipt.time < latest:  # so the worksheet is not from before their work came
+                receipt = replace(receipt, is_draft=True)
+        elif "" < receipt.time < time or (not receipt.time and "" < receipt.downloaded <= time):
+            receipt = replace(receipt, has_newer=True)  # until a newer zip is collected
+        yield student, before, receipt, own
+
+
+def _extended(receipt: Receipt, until: str, is_sure: bool) -> Receipt:
+    """An extension that was withdrawn may have been granted again, or its worksheet may be old."""
+    if until in receipt.past_extensions and not is_sure:
+        return replace(receipt, doubted_extension=until)
+    past = {*receipt.past_extensions, receipt.extension} - {until, ""}
+    doubted = "" if is_sure else receipt.doubted_extension
+    return replace(
+        receipt, extension=until, past_extensions=sorted(past), doubted_extension=doubted
+    )
+
+
+def _with_past_members(receipt: Receipt, before: Receipt) -> Receipt:
+    return replace(receipt, past_members=[*receipt.past_members, sorted(before.members)])
+
+
+def without_work(rows: Sequence[Row]) -> set[str]:
+    """The keys of those who, by this worksheet, have no files."""
+    return {whose for whose, own in _by_key(rows).items() if _is_idle(own)}
 
 
 def extensions(rows: Sequence[Row]) -> dict[str, str]:
     """Each participant's extension, by their key. One for a member of a group is for all."""
-    return {
-        row.key: until
-        for own in _by_key(rows).values()
-        if (until := max(x.extension for x in own))
-        for row in own
-    }
+    owns = _by_key(rows).values()
+    return {row.key: until for own in owns if (until := _extension(own)) for row in own}
 
 
 def _as_shown(receipt: Receipt, own: Sequence[Row], force: bool) -> Receipt:
     """With the state and the members that its own rows show, unless those were replaced before."""
     members = {x.key: moodle.reply(x.name, x.key) for x in own if x.group}
-    has_work = any(x.time for x in own)
+    has_work = bool(_time(own)) and not _is_idle(own)
     is_draft = any(x.status.startswith("draft") for x in own) if has_work else receipt.is_draft
-    is_from_before = receipt.time and not has_work and members.keys() != receipt.members.keys()
+    is_from_before = receipt.time and not _time(own) and members.keys() != receipt.members.keys()
     if not force and (is_from_before or sorted(members) in receipt.past_members):
         return replace(receipt, is_regrouped=True)
     past = [x for x in receipt.past_members if x != sorted(members)]
@@ -112,6 +157,10 @@ def changes(before: Receipt, after: Receipt) -> Iterator[str]:
             f"The extension to {before.extension} no longer counts, as this worksheet does not "
             f"have it. {again}"
         )
+    elif after.extension in before.past_extensions:
+        yield f"The extension to {after.extension} was withdrawn, and now counts again. {again}"
+    if after.doubted_extension:
+        yield f"The score is held. {WITHDRAWN.format(after.doubted_extension)}"
     if after.has_newer or (after.may_lack_change and not after.is_estimate):
         yield (
             "A worksheet shows a change that this zip may be too old to have, so the score is "
@@ -122,6 +171,8 @@ def changes(before: Receipt, after: Receipt) -> Iterator[str]:
         yield f"The score is held. {UNDATED}"
     elif before.is_draft and not after.is_draft:
         yield f"This is no longer held as a draft. {again}"
+    elif after.is_draft and not before.is_draft:
+        yield "Moodle does not show this work as submitted, so its score is held as a draft's is."
     if after.is_regrouped:
         yield (
             "Another worksheet gave this group other members, so its score is held. "
@@ -133,10 +184,22 @@ def changes(before: Receipt, after: Receipt) -> Iterator[str]:
 
 def extensions_not_in(rows: Sequence[Row], receipts: Mapping[str, Receipt]) -> dict[str, str]:
     """The extensions that an earlier worksheet had, and that these rows end sooner or lack."""
-    until = {whose: max(x.extension for x in own) for whose, own in _by_key(rows).items()}
+    until = {whose: _extension(own) for whose, own in _by_key(rows).items()}
     return {
         x: y.extension for x, y in receipts.items() if until.get(y.key, y.extension) < y.extension
     }
+
+
+def _time(rows: Sequence[Row]) -> str:
+    return max((x.time for x in rows), default="")
+
+
+def _extension(rows: Sequence[Row]) -> str:
+    return max(x.extension for x in rows)
+
+
+def _is_idle(rows: Sequence[Row]) -> bool:
+    return all(x.status.startswith(("no submission", "reopened")) for x in rows)
 
 
 def _by_key(rows: Sequence[Row]) -> dict[str, list[Row]]:

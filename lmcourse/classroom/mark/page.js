@@ -133,7 +133,9 @@ function mount(el, send) {
     for (const [place, lines] of Object.entries(list.comments)) {
       reusable[place] = [...new Set([...(reusable[place] ?? []), ...lines])];
     }
-    find(".news").textContent = list.news;
+    const typed = (textContent) => Object.assign(document.createElement("code"), { textContent });
+    const parts = list.news.split("`").map((part, at) => (at % 2 ? typed(part) : part));
+    find(".news").replaceChildren(...parts);
     await show((await ask({ open: (choose() ?? nextWaiting()).ticket })).card);
   }
 

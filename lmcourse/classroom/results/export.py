@@ -25,17 +25,7 @@ def export(
         raise CourseError(f"Give --out another name, so that {into.name} is kept as it is.")
     sheet, result = read_sheet(into) if into else None, Export()
     if sheet and sheet.lms is moodle.LMS:
-        course.require(assignment)
-        with open_gradebook(course, writing=True) as gradebook:
-            receipts, rows_now = gradebook.receipts(assignment), worksheet.read_rows(sheet)
-            gradebook.save_receipts(assignment, worksheet.updated(receipts, rows_now, False))
-            granted = gradebook.extensions(assignment) | worksheet.extensions(rows_now)
-            gradebook.save_extensions(assignment, granted)
-        result.notes += [
-            f"{student}: an earlier worksheet's extension to {until} still counts, though this "
-            "one does not have it. To drop it, collect again with this worksheet."
-            for student, until in worksheet.extensions_not_in(rows_now, receipts).items()
-        ]
+        result.notes += _learn_from(course, assignment, worksheet.read_rows(sheet))
     everyone, settings = standings(course, assignment), read_settings(course)
     terms, receipts = settings.terms(assignment), read_receipts(course, assignment)
     if all(standing.status == "missing" for standing in everyone):
@@ -58,7 +48,7 @@ def export(
         note_left_out(course, assignment, [(x.student, x.status, why[x.student]) for x in refused])
         if stale := _no_longer_scored(course, assignment, everyone, result):
             result.notes.append(
-                "An earlier export had a score for these students, and this one has none, so the "
+                "An earlier export had an entry for these students, and this one has none, so the "
                 f"LMS may still show it: {', '.join(stale)}. Settle each, or remove it there."
             )
 
@@ -83,16 +73,34 @@ def export(
     return result
 
 
+def _learn_from(course: Course, assignment: str, rows: list[worksheet.Row]) -> list[str]:
+    """Store what Moodle's worksheet says, and name each extension that is not as it was."""
+    course.require(assignment)
+    with open_gradebook(course, writing=True) as gradebook:
+        before = gradebook.receipts(assignment)
+        gradebook.save_receipts(assignment, after := worksheet.exported(before, rows))
+        granted = gradebook.extensions(assignment) | worksheet.extensions(rows)
+        gradebook.save_extensions(assignment, granted)
+    lacking = [
+        f"{student}: an earlier worksheet's extension to {until} still counts, though this "
+        "one does not have it. To drop it, collect again with this worksheet."
+        for student, until in worksheet.extensions_not_in(rows, before).items()
+    ]
+    return lacking + [
+        f"{student}: this worksheet's extension to {receipt.extension} now counts."
+        for student, receipt in after.items()
+        if receipt.extension != before[student].extension
+    ]
+
+
 def _no_longer_scored(
     course: Course, assignment: str, everyone: list[Standing], result: Export
 ) -> list[str]:
     with open_gradebook(course, writing=True) as gradebook:
         before = json.loads(gradebook.made_from(assignment, "exported") or "{}")
-        now = {x.student: x.score for x in everyone if x.score is not None}
-        now = {student: now[student] for student in now.keys() - result.refused}
-        gradebook.save_made_from(assignment, "exported", json.dumps(before | now))
-    unscored = [x.student for x in everyone if x.score is None and x.student in before]
-    return [f"{student} ({two_decimals(before[student])})" for student in unscored]
+        gradebook.save_made_from(assignment, "exported", json.dumps(before | result.entries))
+    unscored = {x.student for x in everyone if x.score is None} - result.entries.keys()
+    return [f"{student} ({before[student]})" for student in sorted(unscored & before.keys())]
 
 
 def _table(everyone: list[Standing], result: Export) -> bytes:
@@ -114,5 +122,6 @@ def _table(everyone: list[Standing], result: Export) -> bytes:
             ]
         )
     result.empty = [(x.student, x.reason) for x in everyone if x.score is None]
-    result.scores = len(everyone) - len(result.empty)
+    result.entries = {x.student: two_decimals(x.score) for x in everyone if x.score is not None}
+    result.scores = len(result.entries)
     return as_csv(rows)

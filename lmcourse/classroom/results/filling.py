@@ -23,6 +23,7 @@ class Export:
     scores: int = 0
     empty: list[tuple[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    entries: dict[str, str] = field(default_factory=dict)  # each student's score, or their excusal
     refused: set[str] = field(default_factory=set)  # whose score or work did not get through
     is_whole: bool = True  # not if the LMS has work that was never collected
 
@@ -158,7 +159,7 @@ def fill(
         elif standing.status == "dropped":
             continue
         elif standing.status == "excused" and sheet.lms.excused:
-            filled[number] = sheet.lms.excused
+            filled[number] = result.entries[standing.student] = sheet.lms.excused
             result.empty.append((standing.student, f"Excused: {sheet.lms.excused} in the file."))
         elif standing.status == "missing" and _is_submitted(sheet, number):
             reason = "Moodle has work that was not collected. Download it, and collect again."
@@ -166,7 +167,7 @@ def fill(
             result.refused.add(standing.student)
             result.is_whole = False
         elif standing.score is None:
-            kept = f" The {old} in {sheet.name} is left as it was." if old.strip("-") else ""
+            kept = f" {sheet.name} says {old}, which is left." if old.strip("-") else ""
             result.empty.append((standing.student, standing.reason + kept))
         elif old.upper() in ("EX", "N/A"):
             result.empty.append((standing.student, f"{sheet.name} says {old}, which is left."))
@@ -177,10 +178,12 @@ def fill(
                 result.refused.add(standing.student)  # else it has been entered by hand
         else:
             new = two_decimals(standing.score * scale / out_of)
-            filled[number] = new.replace(".", point)
+            filled[number], result.entries[standing.student] = new.replace(".", point), new
             result.scores += 1
-            if _as_written(old) not in ("", new):
-                result.notes.append(f"{standing.student}: the file's {old} becomes {new}.")
+        if standing and number in filled:
+            entry = result.entries[standing.student]
+            if _as_written(old) not in ("", entry):
+                result.notes.append(f"{standing.student}: the file's {old} becomes {entry}.")
     placed = {standing.person.id for standing in rows.values() if standing}
     for x in everyone:
         if x.person.id not in placed and x.status != "missing":

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.grade.timestamps import read_timestamp
 from lmcourse.classroom.gradebook.rows import Receipt, Submission
+from lmcourse.classroom.lms import moodle
 from lmcourse.classroom.settings import FILE, Settings
 from lmcourse.terminal import count
 
@@ -103,9 +104,11 @@ def lateness(
             "Change it to this attempt's time or, to keep it, add a second to it."
         )
         return Lateness(None, None, due, is_flagged, remedy)
-    if receipt and receipt.zipped and receipt.time_before:
-        cause = "Its time is not known until you collect with a new worksheet, or give it yourself."
-    remedy = f'{cause} Look it up, and in {FILE} put "LOGIN" = YYYY-MM-DD HH:MM:00 under {table}.'
+    if receipt and receipt.lms == moodle.LMS.name:
+        cause = "It has no time until you collect with a new worksheet. Or look it up"
+    else:
+        cause += " Look it up"
+    remedy = f'{cause}, and in {FILE} put "LOGIN" = YYYY-MM-DD HH:MM:00 under {table}.'
     return Lateness(days, time, due, is_flagged, remedy, last_day)
 
 

@@ -55,7 +55,7 @@ def _on_earlier(
         late = lateness(course, settings, assignment, names, work, receipt)
         if receipt and receipt.is_draft and not set(names) & set(terms.accept_drafts):
             late = Lateness()
-        if former[folder] or (receipt and (receipt.may_lack_change or receipt.is_regrouped)):
+        if former[folder] or (receipt and receipt.is_in_doubt):
             late = unknown
         for student in whose[folder]:
             yield student, unknown if folders[student] > 1 else late

@@ -16,7 +16,7 @@ from lmcourse.classroom.gradebook.entered import read_entered
 from lmcourse.classroom.gradebook.rows import Grading, Mark, Receipt, Submission, owner
 from lmcourse.classroom.gradebook.store import NO_RESPONSE
 from lmcourse.classroom.groups import authors, former_members
-from lmcourse.classroom.lms.worksheet import UNDATED
+from lmcourse.classroom.lms.worksheet import UNDATED, WITHDRAWN
 from lmcourse.classroom.people import Person
 from lmcourse.classroom.results.lateness import (
     Lateness,
@@ -36,8 +36,8 @@ Status = Literal[
     "time unknown",  # fully marked, but the penalty cannot be worked out
     "ungraded",  # `grade` has not got to it
     "changed",  # the work or the tests, since it was graded
-    "uncollected",  # the LMS has a later attempt, or the group has changed
-    "draft",  # it was never submitted in the LMS
+    "uncollected",  # the LMS may have a later attempt, or other terms or members
+    "draft",  # the LMS does not show it as submitted
     "unreadable",
     "duplicate",  # the student, or their group, has two folders of work
     "missing",
@@ -45,6 +45,7 @@ Status = Literal[
     "dropped",
 ]
 LEFT_OUT = "left out of the export"
+STOPPED = "`collect` was stopped before it had finished. Run it again on the same download."
 _REGROUPED = "The group has changed. Download everyone's work, and run `lmcourse collect {}`."
 
 
@@ -133,6 +134,7 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
     with open_gradebook(course) as gradebook:
         roster, receipts = gradebook.roster(), gradebook.receipts(assignment)
         submissions, keys = gradebook.submissions(assignment), gradebook.keys(assignment)
+        is_stopped = bool(gradebook.unfiled(assignment))
         paper, trouble, stock_due = "", "", gradebook.due(assignment)
         try:
             if not changed_in_source(course, gradebook, assignment):
@@ -187,6 +189,9 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
             own = Standing(folder if is_own else person.id, person, "missing", "", points, folder)
             own = replace(own, lateness=late[person.id], dropped=dropped)
             found.append(_decide(own, work, receipt, rivals, rules))
+    if is_stopped:
+        reason = f"{STOPPED} If you no longer have that, collect another with --force."
+        return [Standing(x.student, x.person, "uncollected", reason, points) for x in found]
     return found
 
 
@@ -263,7 +268,7 @@ def _missing(
 def require_graded(assignment: str, everyone: Sequence[Standing]) -> None:
     """Refuse to go on with a class in which nobody's grading stands."""
     if not any(standing.marks for standing in everyone):
-        changed = next((x.reason for x in everyone if x.status == "changed"), None)
+        changed = next((x.reason for x in everyone if x.status in ("changed", "uncollected")), None)
         nothing = f"Nothing is graded yet. Run `lmcourse grade {assignment}` first."
         raise CourseError(changed or nothing)
 
@@ -291,6 +296,8 @@ def _decide(
     if receipt and receipt.is_regrouped:
         gone = f"If {standing.folder} has no work now, move that folder out of submitted/."
         return held("uncollected", f"{_REGROUPED.format(rules.assignment)} {gone}")
+    if receipt and receipt.doubted_extension:
+        return held("uncollected", WITHDRAWN.format(receipt.doubted_extension))
     folder = rules.course.folder("submitted", rules.assignment, standing.folder)
     if receipt and receipt.digest == digest({}) and not files_in(folder):
         return held(
@@ -331,8 +338,9 @@ def _decide(
         standing = replace(standing, lateness=replace(late, slip_days=0))
         return held(
             "draft",
-            "It is a draft, which was never submitted in Moodle. To count it, add the login to "
-            f"`accept_drafts = []` under [assignments.{rules.assignment}] in {FILE}.",
+            "Moodle does not show it as submitted: it is a draft, or it was removed or reopened. "
+            "To count it, add the login to `accept_drafts = []` under "
+            f"[assignments.{rules.assignment}] in {FILE}.",
         )
     is_unknown = late.days is None or late.slip_days is None
     if is_unknown and (rules.rate or rules.has_last_day) and work.earned > 0:

@@ -17,7 +17,7 @@ from lmcourse.classroom.gradebook import open_gradebook, read_roster
 from lmcourse.classroom.gradebook.backups import gradebook_file
 from lmcourse.classroom.gradebook.store import is_damaged
 from lmcourse.classroom.lms.worksheet import UNDATED
-from lmcourse.classroom.results.standings import LEFT_OUT, Standing, left_out, standings
+from lmcourse.classroom.results.standings import LEFT_OUT, STOPPED, Standing, left_out, standings
 from lmcourse.classroom.settings import FILE, read_settings
 from lmcourse.classroom.teaching.lectures import lecture_paths, named, needs_of
 from lmcourse.classroom.teaching.opens import why_kept_back
@@ -70,7 +70,9 @@ def state_of(course: Course, assignment: str) -> State:
     summary += [f"{x} {'done' if is_current[x] else 'out of date'}" for x in _OUTPUTS if made[x]]
 
     step = ""
-    if any(x.reason == UNDATED for x in everyone):
+    if any(x.reason.startswith(STOPPED) for x in everyone):
+        step = f"run `lmcourse collect {assignment}` again, on the same download."
+    elif any(x.reason == UNDATED for x in everyone):
         step = f"collect {assignment} again as before, and add `--downloaded` with the zip's time."
     elif counts["uncollected"] or any(x.status == "missing" for x in passed_over):
         step = f"download the work again, and run `lmcourse collect {assignment}` as before."
