@@ -124,8 +124,8 @@ class Intake:
         if old:
             kept_on = {name: getattr(old, name) for name in _KEPT_ON}
             new = dataclasses.replace(new, time_before=self._time_before(old, new), **kept_on)
-        if new.lms == moodle.LMS.name and "" < new.time == new.time_before:
-            self._unknown_to_sheet.add(student)
+            if new.lms == moodle.LMS.name and self._has_old_time(old, new):
+                self._unknown_to_sheet.add(student)
         if change == "replaced" or (old and old.digest != new.digest):
             self._superseded.add(student)
         if old and new.key.startswith(canvas.ANONYMOUS):
@@ -282,7 +282,9 @@ class Intake:
     def _change(self, old: Receipt | None, new: Receipt, folder: Path) -> Change:
         if not folder.exists():
             return "new"
-        if old and not self._force:
+        # Which of Moodle's zips is the newer does not depend on their worksheets.
+        is_newer_zip = old and old.zipped < new.zipped and "" < old.downloaded < new.downloaded
+        if old and not self._force and not (is_newer_zip and new.digest != old.digest):
             before, after = (old.time, old.uploads[-1:]), (new.time, new.uploads[-1:])
             is_dated = bool((old.time and new.time) or (old.uploads and new.uploads))
             if is_dated and after < before:
@@ -304,6 +306,11 @@ class Intake:
         # A worksheet that was saved after these files were collected knows of them.
         is_known = not old.time and self._download.sheet_saved > old.collected
         return "" if is_known else old.time_before
+
+    def _has_old_time(self, old: Receipt, new: Receipt) -> bool:
+        """Whether the worksheet gave these files the time of some that came before them."""
+        latest = max(new.time_before, old.time if old.digest != new.digest else "")
+        return "" < new.time == new.time_before or ("" < new.time < latest and not self._force)
 
     def _same_from_moodle(self, old: Receipt, new: Receipt) -> Receipt:
         """The receipt for files that were collected before, though their time may be later now.

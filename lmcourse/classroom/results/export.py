@@ -74,7 +74,7 @@ def export(
 
 
 def _learn_from(course: Course, assignment: str, rows: list[worksheet.Row]) -> list[str]:
-    """Store what Moodle's worksheet says, and name each extension that is not as it was."""
+    """Store what Moodle's worksheet says, and name what differs from the one that was collected."""
     course.require(assignment)
     with open_gradebook(course, writing=True) as gradebook:
         before = gradebook.receipts(assignment)
@@ -86,6 +86,12 @@ def _learn_from(course: Course, assignment: str, rows: list[worksheet.Row]) -> l
         "one does not have it. To drop it, collect again with this worksheet."
         for student, until in worksheet.extensions_not_in(rows, before).items()
     ]
+    idle = worksheet.without_work(rows)
+    if gone := [student for student, x in after.items() if x.key in idle and not x.is_draft]:
+        lacking.append(
+            f"This worksheet shows no work from {', '.join(gone)}, though theirs was collected and "
+            "counts. If the worksheet is new, the work was removed: download it all, and collect."
+        )
     return lacking + [
         f"{student}: this worksheet's extension to {receipt.extension} now counts."
         for student, receipt in after.items()

@@ -48,6 +48,9 @@ def test_items_are_read_from_markdown_and_from_comments():
     assert items == (("One more line.", 1), ("Two.", -0.5))
     assert "One" not in rest
     assert all(x in rest for x in ["Part of the answer", "Hint", "Afterword"])
+    assert (
+        split(f"Answer.\n**Rubric, {rubrics.SCALED}.**\n- (1 point) One.")[1].strip() == "Answer."
+    )
     code = "x = 1\n# Rubric.\n# - (2 points) One\n#   more line.\n# - (0 points) Two.\n# Afterword."
     assert split(f"{code}\n### END SOLUTION", "code")[0] == (("One more line.", 2), ("Two.", 0))
     scheme = "Draw.\n=== BEGIN MARK SCHEME ===\nRubric\n- (1 point) A.\n=== END MARK SCHEME ==="

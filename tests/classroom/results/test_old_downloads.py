@@ -300,6 +300,18 @@ def test_an_older_zip_does_not_come_back_with_a_newer_worksheet(course):
     third = worksheet(bo={MODIFIED: "Sunday, 5 October 2025, 3:00 PM"})
     assert collect(course, "hw01", moodles_zip(first), third).changes == {"bo": "older"}
     assert uncollected(course) == ["bo"]
+    collect(course, "hw01", moodles_zip(first), worksheet(), force=True)
+    assert read_receipts(course, "hw01")["bo"].time == "2025-10-01T21:00:00"
+
+
+def test_a_newer_zip_is_not_set_aside_for_its_old_worksheet(course):
+    later = "Sunday, 5 October 2025, 3:00 PM"
+    first, second = ({"Bo ONeil_22": text} for text in ["first", "second"])
+    collect(course, "hw01", moodles_zip(first, "2025-10-03"), worksheet(bo={MODIFIED: later}))
+    for shown, time in [(LATE, ""), (later, "2025-10-05T15:00:00")]:
+        collect(course, "hw01", moodles_zip(second), worksheet(bo={MODIFIED: shown}))
+        assert held(course) == {"bo/hw01/hw01.ipynb": "second"}
+        assert (read_receipts(course, "hw01")["bo"].time, uncollected(course)) == (time, [])
 
 
 def test_a_computer_whose_clock_is_behind_still_holds_changed_work(course):
@@ -385,7 +397,9 @@ def test_work_that_was_removed_or_reopened_waits_for_the_instructor(
 def test_a_worksheet_from_before_anyone_handed_in_can_be_filled(course):
     moodle(course, each_alone(course), worksheet())
     empty = worksheet(**{x: {"Status": "No submission -  - ", MODIFIED: "-"} for x in NAMES})
-    assert len(imported(course, empty, "Full name", "Grade")[0]) == len(NAMES)
+    scores, written = imported(course, empty, "Full name", "Grade")
+    assert len(scores) == len(NAMES)
+    assert "shows no work from ana, bo, cy, di" in written.notes[0]
 
 
 def test_a_worksheet_from_before_the_work_came_does_not_free_a_draft(course):
