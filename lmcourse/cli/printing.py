@@ -82,7 +82,9 @@ def run_collect(
     changes = ", ".join(f"{n} {change}" for change, n in Counter(got.changes.values()).items())
     changes = changes or "nothing to collect"
     fates = ", ".join(f"{n} {fate}" for fate, n in got.files.items()) or "none collected"
-    say(f"{path.name} ({got.lms}) has work from {count(len(got.changes), 'student')}: {changes}.")
+    are_groups = got.groups and got.changes.keys() <= got.groups.keys()
+    senders = count(len(got.changes), "group" if are_groups else "student")
+    say(f"{path.name} ({got.lms}) has work from {senders}: {changes}.")
     say(f"{count(got.files.total(), 'file')}: {fates}.")
     if got.dating:
         say(got.dating)

@@ -93,4 +93,10 @@ def _worksheet(download: Download, path: Path | None) -> Sheet:
             "Only the grading worksheet says whose each of Moodle's folders is. In the assignment, "
             "choose 'Download grading worksheet', and add `--worksheet FILE.csv`."
         )
+    is_bare = sheet.index("status", "last modified (submission)") is None
+    if is_bare and sheet.index("last modified (grade)") is not None:
+        raise CourseError(
+            f"{sheet.name} does not say when the work came, so it may be a file that `export` "
+            "wrote. Nothing was collected. Give the worksheet as Moodle sent it."
+        )
     return sheet

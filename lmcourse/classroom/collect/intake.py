@@ -14,6 +14,7 @@ from lmcourse.classroom.collect.download import (
     Download,
     Work,
 )
+from lmcourse.classroom.collect.reconciling import Reconciler
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.gradebook import open_gradebook, read_receipts, read_roster
 from lmcourse.classroom.gradebook.rows import Receipt, owner
@@ -21,7 +22,7 @@ from lmcourse.classroom.groups import authors, former_members
 from lmcourse.classroom.joining import join_work
 from lmcourse.classroom.lms import canvas, moodle
 from lmcourse.classroom.lms.sheet import as_csv, own_text
-from lmcourse.classroom.lms.worksheet import Row, changes, collected, extensions, without_work
+from lmcourse.classroom.lms.worksheet import Row
 from lmcourse.classroom.people import Person, Roster, key, student_id
 from lmcourse.classroom.roster import enter_names
 from lmcourse.classroom.settings import read_settings
@@ -33,10 +34,6 @@ _KEPT_ON = [
     *["handed_in_before", "is_draft", "members", "past_members"],
     *["extension", "past_extensions", "doubted_extension"],
 ]
-_OLD_SHEET = (
-    "The worksheet does not know of the files from {}, so it may be older than the zip, and no new "
-    "work takes its time from it. Download the zip and the worksheet again, and collect them."
-)
 
 
 @dataclass
@@ -84,7 +81,7 @@ class Intake:
         self._current: dict[str, Path] = {}
         self._earlier: dict[str, list[Path]] = {}
         self._superseded: set[str] = set()  # students whose last attempt no longer counts
-        self._unknown_to_sheet: set[str] = set()  # whose files came after Moodle's worksheet
+        self._moodle = Reconciler(download, self._before, force)
         self._names: dict[str, str] = {}
         self._folders: dict[str, str] = {}  # by key, by upload and by person
         claimed = {*self._before, *roster.people, *self._unfiled}
@@ -94,7 +91,7 @@ class Intake:
             signs = [receipt.key, owner(student, receipt, roster).id]
             self._folders |= dict.fromkeys([*signs, *(f"#{x}" for x in receipt.uploads)], student)
             self._taken.add(student.casefold())
-        self._result = Collection(download.lms, strays=download.strays, dating=download.dating)
+        self._result = Collection(download.lms, strays=download.strays)
         self._result.files["ignored as system files"] += len(download.litter)
         self._result.files["naming no student"] += len(download.strays)
 
@@ -114,18 +111,16 @@ class Intake:
             notes.append("This attempt is older than the one collected. To use it, add --force.")
             new = dataclasses.replace(old, key=new.key)
         elif old and change == "unchanged":
-            if new.lms == moodle.LMS.name and not self._force:
-                new = self._same_from_moodle(old, new)
+            if new.lms == moodle.LMS.name:
+                new = self._moodle.unchanged(old, new)
             is_same = (new.uploads, new.time or old.time) == (old.uploads, old.time)
-            since = old.collected if is_same else new.collected
-            new = dataclasses.replace(new, time=new.time or old.time, collected=since)
+            collected = old.collected if is_same else new.collected
+            new = dataclasses.replace(new, time=new.time or old.time, collected=collected)
         elif change != "unchanged":
             self._current[student] = self._write(work)
         if old:
             kept_on = {name: getattr(old, name) for name in _KEPT_ON}
             new = dataclasses.replace(new, time_before=self._time_before(old, new), **kept_on)
-            if new.lms == moodle.LMS.name and self._has_old_time(old, new):
-                self._unknown_to_sheet.add(student)
         if change == "replaced" or (old and old.digest != new.digest):
             self._superseded.add(student)
         if old and new.key.startswith(canvas.ANONYMOUS):
@@ -157,7 +152,8 @@ class Intake:
 
     def commit(self, worksheet: Sequence[Row] = ()) -> Collection:
         course, assignment, done = self._course, self._assignment, {}
-        self._drop_times_if_old(worksheet)
+        if worksheet:
+            self._after = self._moodle.timed(self._after, worksheet)
         # A time that the instructor looked up was for the attempt that is being replaced.
         looked_up = read_settings(course).terms(assignment).handed_in if self._superseded else {}
         people = authors(course, assignment) if looked_up else {}
@@ -188,35 +184,13 @@ class Intake:
             with open_gradebook(course, writing=True) as gradebook:
                 gradebook.save_receipts(assignment, done)
                 gradebook.save_unfiled(assignment, unfiled - done.keys())
-                now = gradebook.receipts(assignment)
-                after = collected(now, worksheet, self._new_zip(), self._force)
-                gradebook.save_receipts(assignment, after)
                 if worksheet:
-                    gradebook.save_extensions(assignment, extensions(worksheet))
+                    for student, note in self._moodle.learn(worksheet, gradebook, assignment):
+                        self._result.notes.setdefault(student, []).append(note)
                 enter_names(course, gradebook)
-        for student, receipt in after.items():
-            for note in changes(now[student], receipt):
-                self._result.notes.setdefault(student, []).append(note)
+        self._result.dating = f"{self._download.dating} {self._moodle.remark}".strip()
         self._result.joined = join_work(course)
         return self._summary()
-
-    def _drop_times_if_old(self, worksheet: Sequence[Row]) -> None:
-        """A worksheet that lacks one student's files may give anyone the time of earlier ones."""
-        idle = without_work(worksheet)
-        unknown = self._unknown_to_sheet | {x for x, y in self._after.items() if y.key in idle}
-        if not unknown:
-            return
-        for student, new in self._after.items():
-            old = self._before.get(student)
-            time = old.time if old and old.digest == new.digest else ""
-            self._after[student] = dataclasses.replace(new, time=time)
-        remark = _OLD_SHEET.format(", ".join(sorted(unknown)[:5]))
-        self._result.dating = f"{self._result.dating} {remark}".strip()
-
-    def _new_zip(self) -> str:
-        """The time inside Moodle's zip, if none so late has been collected."""
-        zipped = self._download.zipped
-        return zipped if all(x.zipped < zipped for x in self._before.values()) else ""
 
     def _summary(self) -> Collection:
         result, receipts = self._result, read_receipts(self._course, self._assignment)
@@ -306,27 +280,6 @@ class Intake:
         # A worksheet that was saved after these files were collected knows of them.
         is_known = not old.time and self._download.sheet_saved > old.collected
         return "" if is_known else old.time_before
-
-    def _has_old_time(self, old: Receipt, new: Receipt) -> bool:
-        """Whether the worksheet gave these files the time of some that came before them."""
-        latest = max(new.time_before, old.time if old.digest != new.digest else "")
-        return "" < new.time == new.time_before or ("" < new.time < latest and not self._force)
-
-    def _same_from_moodle(self, old: Receipt, new: Receipt) -> Receipt:
-        """The receipt for files that were collected before, though their time may be later now.
-
-        Either they were submitted unchanged, or the zip is too old to have the change.
-        """
-        if new.zipped > old.zipped:
-            return new
-        # It is no newer than the last zip, so it can vouch for nothing but its own time.
-        is_better = self._download.is_told or "" < old.downloaded < new.downloaded
-        dated = new if is_better and new.zipped == old.zipped else old
-        kept = {
-            x: getattr(dated, x) for x in ["zipped", "downloaded", "clock_offset", "is_estimate"]
-        }
-        time = min(old.time or new.time, new.time)
-        return dataclasses.replace(new, time=time, has_newer=old.has_newer, **kept)
 
     def _write(self, work: Work) -> Path:
         folder = self._staging / str(next(self._staged))

@@ -40,7 +40,7 @@ class Receipt:
     # These come from Moodle's worksheet.
     extension: str = ""  # on the LMS's clock
     past_extensions: list[str] = field(default_factory=list)  # that a worksheet has withdrawn
-    doubted_extension: str = ""  # one of those, which a worksheet of unknown age has shown since
+    doubted_extension: str = ""  # one that a worksheet of unknown age disagrees about
     is_draft: bool = False  # or it was removed, or reopened
     has_newer: bool = False  # the LMS has a later attempt than this
     is_regrouped: bool = False  # the LMS has other members than these

@@ -15,9 +15,9 @@ UNDATED = (
     "This work may have changed after the zip was downloaded. Collect again, and say when that "
     'was with --downloaded "YYYY-MM-DD HH:MM".'
 )
-WITHDRAWN = (
-    "A worksheet shows an extension to {}, which another had withdrawn. To settle which is right, "
-    "download the zip and the worksheet again, and collect them."
+DISPUTED = (
+    "Two worksheets disagree about an extension to {}. To settle which is right, download the zip "
+    "and the worksheet again, and collect them."
 )
 
 
@@ -61,7 +61,7 @@ def collected(
     It is taken for the latest, unless it shows its age. `new_zip` is the time inside the zip, if
     that is the newest yet.
     """
-    found = {}
+    found, is_sure = {}, bool(new_zip) or force
     for student, before, receipt, own in _compared(receipts, rows):
         if own and _is_idle(own) and receipt.zipped < new_zip:  # and that zip has nothing of theirs
             # The files that we have are now the last, but a later change may have lent its time.
@@ -69,8 +69,8 @@ def collected(
             receipt = replace(receipt, is_draft=True, has_newer=False, time=time)
             receipt = _extended(receipt, _extension(own), is_sure=True)
         elif own and not "" < _time(own) < receipt.time:
-            receipt = _extended(receipt, _extension(own), is_sure=bool(new_zip) or force)
-            receipt = _as_shown(receipt, own, force)
+            receipt = _extended(receipt, _extension(own), is_sure)
+            receipt = _as_shown(receipt, own, is_sure)
         if before.members and receipt.members.keys() != before.members.keys():
             receipt = _with_past_members(receipt, before)
         found[student] = receipt
@@ -81,12 +81,24 @@ def exported(receipts: Mapping[str, Receipt], rows: Sequence[Row]) -> dict[str, 
     """Likewise, for a worksheet of any age. It can only add an extension, or hold a score."""
     found = {}
     for student, before, receipt, own in _compared(receipts, rows):
-        if own and _time(own) >= receipt.time and _extension(own) > receipt.extension:
-            receipt = _extended(receipt, _extension(own), is_sure=False)
+        if own and _time(own) >= receipt.time:
+            if _extension(own) > receipt.extension:
+                receipt = _extended(receipt, _extension(own), is_sure=False)
+            elif _extension(own) < receipt.extension:
+                receipt = replace(receipt, doubted_extension=receipt.extension)
         if receipt.is_regrouped and not before.is_regrouped:
             receipt = _with_past_members(receipt, before)
         found[student] = receipt
     return found
+
+
+def is_outdated(rows: Sequence[Row], receipts: Mapping[str, Receipt]) -> bool:
+    """Whether these rows know less than a worksheet that was collected, and so have no news."""
+    by_key = _by_key(rows)
+    times = [(_time(by_key.get(x.key, [])), x.time) for x in receipts.values() if x.time]
+    is_behind = any("" < shown < known for shown, known in times)
+    is_ahead = any(shown > known for shown, known in times)
+    return (is_behind and not is_ahead) or not any(row.status or row.time for row in rows)
 
 
 def _compared(
@@ -114,10 +126,7 @@ def _extended(receipt: Receipt, until: str, is_sure: bool) -> Receipt:
     if until in receipt.past_extensions and not is_sure:
         return replace(receipt, doubted_extension=until)
     past = {*receipt.past_extensions, receipt.extension} - {until, ""}
-    doubted = "" if is_sure else receipt.doubted_extension
-    return replace(
-        receipt, extension=until, past_extensions=sorted(past), doubted_extension=doubted
-    )
+    return replace(receipt, extension=until, past_extensions=sorted(past), doubted_extension="")
 
 
 def _with_past_members(receipt: Receipt, before: Receipt) -> Receipt:
@@ -135,13 +144,13 @@ def extensions(rows: Sequence[Row]) -> dict[str, str]:
     return {row.key: until for own in owns if (until := _extension(own)) for row in own}
 
 
-def _as_shown(receipt: Receipt, own: Sequence[Row], force: bool) -> Receipt:
+def _as_shown(receipt: Receipt, own: Sequence[Row], is_sure: bool) -> Receipt:
     """With the state and the members that its own rows show, unless those were replaced before."""
     members = {x.key: moodle.reply(x.name, x.key) for x in own if x.group}
     has_work = bool(_time(own)) and not _is_idle(own)
     is_draft = any(x.status.startswith("draft") for x in own) if has_work else receipt.is_draft
     is_from_before = receipt.time and not _time(own) and members.keys() != receipt.members.keys()
-    if not force and (is_from_before or sorted(members) in receipt.past_members):
+    if not is_sure and (is_from_before or sorted(members) in receipt.past_members):
         return replace(receipt, is_regrouped=True)
     past = [x for x in receipt.past_members if x != sorted(members)]
     return replace(
@@ -160,7 +169,7 @@ def changes(before: Receipt, after: Receipt) -> Iterator[str]:
     elif after.extension in before.past_extensions:
         yield f"The extension to {after.extension} was withdrawn, and now counts again. {again}"
     if after.doubted_extension:
-        yield f"The score is held. {WITHDRAWN.format(after.doubted_extension)}"
+        yield f"The score is held. {DISPUTED.format(after.doubted_extension)}"
     if after.has_newer or (after.may_lack_change and not after.is_estimate):
         yield (
             "A worksheet shows a change that this zip may be too old to have, so the score is "
@@ -175,19 +184,18 @@ def changes(before: Receipt, after: Receipt) -> Iterator[str]:
         yield "Moodle does not show this work as submitted, so its score is held as a draft's is."
     if after.is_regrouped:
         yield (
-            "Another worksheet gave this group other members, so its score is held. "
-            f"{again} If it is new, add --force."
+            "Two worksheets disagree about this group's members, so its score is held. If the "
+            "group no longer exists, move its folder out of submitted/. If it does, download the "
+            "zip and the worksheet again, and collect them."
         )
     elif before.members and before.members.keys() != after.members.keys():
         yield f"The group's members have changed. {again}"
 
 
-def extensions_not_in(rows: Sequence[Row], receipts: Mapping[str, Receipt]) -> dict[str, str]:
-    """The extensions that an earlier worksheet had, and that these rows end sooner or lack."""
-    until = {whose: _extension(own) for whose, own in _by_key(rows).items()}
-    return {
-        x: y.extension for x, y in receipts.items() if until.get(y.key, y.extension) < y.extension
-    }
+def on_time(rows: Sequence[Row]) -> set[str]:
+    """The keys of those whose work is submitted, and is not late by Moodle's own dates."""
+    submitted = (row for row in rows if row.status.startswith("submitted"))
+    return {row.key for row in submitted if " late" not in row.status}
 
 
 def _time(rows: Sequence[Row]) -> str:

@@ -24,8 +24,8 @@ def export(
     if into and out.exists() and out.samefile(into):
         raise CourseError(f"Give --out another name, so that {into.name} is kept as it is.")
     sheet, result = read_sheet(into) if into else None, Export()
-    if sheet and sheet.lms is moodle.LMS:
-        result.notes += _learn_from(course, assignment, worksheet.read_rows(sheet))
+    if in_moodle := worksheet.read_rows(sheet) if sheet and sheet.lms is moodle.LMS else []:
+        result.notes += _learn_from(course, assignment, in_moodle)
     everyone, settings = standings(course, assignment), read_settings(course)
     terms, receipts = settings.terms(assignment), read_receipts(course, assignment)
     if all(standing.status == "missing" for standing in everyone):
@@ -57,6 +57,7 @@ def export(
         result.notes.append(f"Less a penalty for lateness: {each}.")
     if slips := [f"{x.student} ({x.lateness.slip_days})" for x in everyone if x.lateness.slip_days]:
         result.notes.append(f"Slip days used: {', '.join(slips)}.")
+    result.notes += _late_only_here(everyone, in_moodle)
     if (late or slips) and sheet and sheet.lms is canvas.LMS:
         result.notes.append("Turn off Canvas's own late policy, or it will deduct again.")
     has_policy = settings.late.percent_per_day or settings.late.last_day is not None
@@ -77,25 +78,34 @@ def _learn_from(course: Course, assignment: str, rows: list[worksheet.Row]) -> l
     """Store what Moodle's worksheet says, and name what differs from the one that was collected."""
     course.require(assignment)
     with open_gradebook(course, writing=True) as gradebook:
-        before = gradebook.receipts(assignment)
+        if worksheet.is_outdated(rows, before := gradebook.receipts(assignment)):
+            return []
         gradebook.save_receipts(assignment, after := worksheet.exported(before, rows))
         granted = gradebook.extensions(assignment) | worksheet.extensions(rows)
         gradebook.save_extensions(assignment, granted)
-    lacking = [
-        f"{student}: an earlier worksheet's extension to {until} still counts, though this "
-        "one does not have it. To drop it, collect again with this worksheet."
-        for student, until in worksheet.extensions_not_in(rows, before).items()
-    ]
-    idle = worksheet.without_work(rows)
-    if gone := [student for student, x in after.items() if x.key in idle and not x.is_draft]:
-        lacking.append(
-            f"This worksheet shows no work from {', '.join(gone)}, though theirs was collected and "
-            "counts. If the worksheet is new, the work was removed: download it all, and collect."
-        )
-    return lacking + [
+    notes = [
         f"{student}: this worksheet's extension to {receipt.extension} now counts."
         for student, receipt in after.items()
         if receipt.extension != before[student].extension
+    ]
+    idle = worksheet.without_work(rows)
+    if gone := [student for student, x in after.items() if x.key in idle and not x.is_draft]:
+        notes.append(
+            f"This worksheet shows no work from {', '.join(gone)}, though theirs was collected and "
+            "counts. If the worksheet is new, the work was removed: download it all, and collect."
+        )
+    return notes
+
+
+def _late_only_here(everyone: list[Standing], rows: list[worksheet.Row]) -> list[str]:
+    """A worksheet shows neither Moodle's due date nor an override of it, but only who is late."""
+    on_time = worksheet.on_time(rows)
+    charged = [x for x in everyone if x.penalty or x.lateness.slip_days]
+    if not (names := [x.student for x in charged if on_time.intersection(x.person.keys)]):
+        return []
+    return [
+        f"Moodle does not show these as late, but by {FILE} they are: {', '.join(names)}. If "
+        f"Moodle has a later due date for them, put it in {FILE}, and export again."
     ]
 
 

@@ -16,7 +16,7 @@ from lmcourse.classroom.gradebook.entered import read_entered
 from lmcourse.classroom.gradebook.rows import Grading, Mark, Receipt, Submission, owner
 from lmcourse.classroom.gradebook.store import NO_RESPONSE
 from lmcourse.classroom.groups import authors, former_members
-from lmcourse.classroom.lms.worksheet import UNDATED, WITHDRAWN
+from lmcourse.classroom.lms.worksheet import DISPUTED, UNDATED
 from lmcourse.classroom.people import Person
 from lmcourse.classroom.results.lateness import (
     Lateness,
@@ -184,15 +184,26 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
         if receipt and left[folder]:
             receipt = replace(receipt, is_regrouped=True)
         rivals = sorted({other for person in group for other in folders[person.id]})
+        # A group that has changed may still list members who are now in others.
+        outdated = [x for x in rivals if x in receipts and receipts[x].is_regrouped]
         is_own = len(group) == 1 and owner(folder, receipt, roster) == group[0]
         for person in group:  # they may have different numbers of slip days left
             own = Standing(folder if is_own else person.id, person, "missing", "", points, folder)
             own = replace(own, lateness=late[person.id], dropped=dropped)
-            found.append(_decide(own, work, receipt, rivals, rules))
+            if len(rivals) > 1 and outdated:
+                reason = _regrouped(assignment, " or ".join(outdated))
+                found.append(replace(own, status="uncollected", reason=reason))
+            else:
+                found.append(_decide(own, work, receipt, rivals, rules))
     if is_stopped:
         reason = f"{STOPPED} If you no longer have that, collect another with --force."
         return [Standing(x.student, x.person, "uncollected", reason, points) for x in found]
     return found
+
+
+def _regrouped(assignment: str, folder: str) -> str:
+    gone = f"If {folder} has no work now, move that folder out of submitted/."
+    return f"{_REGROUPED.format(assignment)} {gone}"
 
 
 def _entered(course: Course, settings: Settings, assignment: str) -> list[Standing]:
@@ -294,10 +305,9 @@ def _decide(
         again = "Download it and the worksheet, and collect again as before."
         return held("uncollected", f"Moodle has later work. {again}")
     if receipt and receipt.is_regrouped:
-        gone = f"If {standing.folder} has no work now, move that folder out of submitted/."
-        return held("uncollected", f"{_REGROUPED.format(rules.assignment)} {gone}")
+        return held("uncollected", _regrouped(rules.assignment, standing.folder))
     if receipt and receipt.doubted_extension:
-        return held("uncollected", WITHDRAWN.format(receipt.doubted_extension))
+        return held("uncollected", DISPUTED.format(receipt.doubted_extension))
     folder = rules.course.folder("submitted", rules.assignment, standing.folder)
     if receipt and receipt.digest == digest({}) and not files_in(folder):
         return held(

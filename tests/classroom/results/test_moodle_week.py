@@ -85,11 +85,15 @@ def test_a_new_worksheet_lets_no_old_work_through_and_a_new_download_settles_all
         found = held(course)[f"{who}/hw01/hw01.ipynb"], receipt.time
         return status.startswith("Submitted") and found == (text, time.isoformat())
 
+    def extension(who):
+        return until.isoformat() if (until := week.extensions.get(who)) else ""
+
     week.save_sheet()
     rows = read_rows(read_sheet(week.sheets[-1]))
     for who, receipt in exported(read_receipts(course, "hw01"), rows).items():
         if who in week.work and receipt.time and not (receipt.is_in_doubt or receipt.is_draft):
             assert is_right(who, receipt), who
+            assert receipt.extension == extension(who), who
 
     week.save_zip()
     week.save_sheet()
@@ -97,5 +101,4 @@ def test_a_new_worksheet_lets_no_old_work_through_and_a_new_download_settles_all
     for who, receipt in read_receipts(course, "hw01").items():
         assert not receipt.is_in_doubt, who
         assert receipt.is_draft != is_right(who, receipt), who
-        until = week.extensions.get(who)
-        assert receipt.extension == (until.isoformat() if until else ""), who
+        assert receipt.extension == extension(who), who

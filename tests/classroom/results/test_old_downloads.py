@@ -359,11 +359,37 @@ def test_an_old_worksheet_does_not_bring_back_an_extension(course, learnt_by, is
     if learnt_by == "export":
         assert NAMES["ana"] not in imported(course, sheet(True), "Full name", "Grade")[0]
     else:
-        assert "had withdrawn" in moodle(course, each_alone(course), sheet(True)).notes["ana"][0]
+        assert "disagree" in moodle(course, each_alone(course), sheet(True)).notes["ana"][0]
     imported(course, sheet(False), "Full name", "Grade")
     assert uncollected(course) == ["ana"]
     moodle(course, each_alone(course), sheet(is_granted_again), made="2025-10-11 09:00")
     assert results(course)["ana"] == (2 if is_granted_again else 0.5)
+
+
+@pytest.mark.parametrize("made", ["2025-10-09 09:00", "2025-10-11 09:00"])
+def test_last_times_worksheet_undoes_nothing(course, made):
+    set_terms(course, DUE)
+    folders, late = each_alone(course), {MODIFIED: LATE}
+    gone = {"Status": "No submission -  - ", MODIFIED: "-"}
+    moodle(course, folders, worksheet(ana=late), made="2025-10-09 09:00")
+    kept = {x: y for x, y in folders.items() if not x.startswith("Bo")}
+    moodle(course, kept, worksheet(ana=late | {"Status": EXTENDED}, bo=gone, cy=late))
+    expected = {"ana": 2, "bo": "draft", "cy": 0.5, "di": 2}
+    assert results(course) == expected
+    assert "undoes nothing" in moodle(course, folders, worksheet(ana=late), made=made).dating
+    imported(course, worksheet(ana=late), "Full name", "Grade")
+    assert results(course) == expected
+
+
+def test_a_file_that_export_wrote_is_no_worksheet_to_collect_with(course):
+    set_terms(course, DUE)
+    sheet = worksheet(ana={MODIFIED: LATE, "Status": EXTENDED})
+    moodle(course, each_alone(course), sheet)
+    scores, _ = imported(course, sheet, "Full name", "Grade")
+    filled = Path("out.csv").rename("filled.csv")
+    assert imported(course, filled, "Full name", "Grade")[0] == scores
+    with pytest.raises(CourseError, match="a file that `export` wrote"):
+        moodle(course, each_alone(course), filled)
 
 
 def test_an_export_takes_an_extension_only_from_a_row_that_knows_the_work(course):

@@ -36,7 +36,6 @@ from tests.classroom.results.moodle_files import (
     each_alone,
     imported,
     moodle,
-    moodles_zip,
     packed,
     pairs,
     results,
@@ -92,14 +91,29 @@ def test_an_old_worksheet_does_not_put_the_old_members_back(course, learnt_by):
         got = moodle(course, folders, pairs(bo="Pair 2"))
         assert "members have changed" in got.notes["group-pair-2"][0]
     for _ in ["once", "twice"]:
-        assert "--force" in moodle(course, folders, pairs()).notes["group-pair-2"][0]
+        assert "disagree" in moodle(course, folders, pairs()).notes["group-pair-2"][0]
         assert set(results(course).values()) == {"uncollected"}
     moodle(course, folders, pairs(bo="Pair 2"))
     assert results(course) == {"ana": 2, "bo": 0, "cy": 0, "di": 0}
 
-    collect(course, "hw01", moodles_zip(folders), pairs(), force=True)  # Bo really did move back
-    moodle(course, folders, pairs())
+    moodle(course, folders, pairs(), made="2025-10-11 09:00")  # Bo really did move back
     assert results(course) == {"ana": 2, "bo": 2, "cy": 0, "di": 0}
+
+
+def test_the_folder_of_a_group_that_was_dissolved_is_named(course):
+    moodle(course, {"Anas pair_1": work(course), "Pair 2_2": work(course, False)}, pairs())
+    merged = pairs(cy="Ana's_pair", di="Ana's_pair")
+    moodle(course, {"Anas pair_1": work(course)}, merged, made="2025-10-11 09:00")
+    assert all("If group-pair-2 has no work" in x.reason for x in standings(course, "hw01"))
+    shutil.rmtree(course.root / "submitted/group-pair-2")
+    assert results(course) == dict.fromkeys(NAMES, 2)
+
+
+def test_a_penalty_for_work_that_moodle_does_not_call_late_is_named(course):
+    set_terms(course, DUE)
+    late = {MODIFIED: LATE, "Status": "Submitted for grading - 2 days 15 hours late -  - "}
+    moodle(course, each_alone(course), sheet := worksheet(ana=late, bo={MODIFIED: LATE}))
+    assert "by course.toml they are: bo." in str(imported(course, sheet, "Grade", "Grade")[1].notes)
 
 
 def test_a_folder_that_was_moved_out_of_a_group_does_not_come_back(course):
@@ -286,13 +300,13 @@ def test_work_is_not_missing_while_moodles_extension_runs(course):
     assert zeros == {"ana": False, "bo": True, "di": False}
 
 
-def test_an_extension_that_a_worksheet_lacks_is_named(course):
+def test_an_extension_that_a_worksheet_lacks_is_held_until_that_is_collected(course):
     set_terms(course, DUE)
     late = {"Last modified (submission)": LATE}
     moodle(course, each_alone(course), worksheet(ana=late | {"Status": EXTENDED}))
     scores, written = imported(course, worksheet(ana=late), "Identifier", "Grade")
-    assert scores["Participant 21"] == "4"
-    assert written.notes[0].startswith("ana: an earlier worksheet's extension to 2025-10-05")
+    assert "Participant 21" not in scores
+    assert "disagree about an extension to 2025-10-05" in dict(written.empty)["ana"]
     got = moodle(course, each_alone(course), worksheet(ana=late))
     assert list(got.notes) == ["ana"]
     assert "no longer counts" in got.notes["ana"][0]
