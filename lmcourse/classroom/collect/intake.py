@@ -120,7 +120,8 @@ class Intake:
             self._current[student] = self._write(work)
         if old:
             kept_on = {name: getattr(old, name) for name in _KEPT_ON}
-            new = dataclasses.replace(new, time_before=self._time_before(old, new), **kept_on)
+            before = self._moodle.time_before(old, new)
+            new = dataclasses.replace(new, time_before=before, **kept_on)
         if change == "replaced" or (old and old.digest != new.digest):
             self._superseded.add(student)
         if old and new.key.startswith(canvas.ANONYMOUS):
@@ -271,15 +272,6 @@ class Intake:
         files = {x.relative_to(folder).as_posix(): x for x in folder.rglob("*") if x.is_file()}
         held = _digest({name: path.read_bytes() for name, path in files.items()})
         return "unchanged" if held == new.digest else "replaced"
-
-    def _time_before(self, old: Receipt, new: Receipt) -> str:
-        """The time of the attempt that these files replaced, unless it may as well be theirs."""
-        if old.digest != new.digest:
-            came_after_its_zip = "" < old.downloaded <= old.time and not old.is_estimate
-            return ("" if came_after_its_zip else old.time) or old.time_before
-        # A worksheet that was saved after these files were collected knows of them.
-        is_known = not old.time and self._download.sheet_saved > old.collected
-        return "" if is_known else old.time_before
 
     def _write(self, work: Work) -> Path:
         folder = self._staging / str(next(self._staged))

@@ -43,6 +43,15 @@ class Reconciler:
         time = min(old.time or new.time, new.time)
         return replace(new, time=time, has_newer=old.has_newer, **kept)
 
+    def time_before(self, old: Receipt, new: Receipt) -> str:
+        """The time of the attempt that these files replaced, unless it may as well be theirs."""
+        if old.digest != new.digest:
+            came_after_its_zip = "" < old.downloaded <= old.time and not old.is_estimate
+            return ("" if came_after_its_zip else old.time) or old.time_before
+        # A worksheet that was saved after these files were collected knows of them.
+        is_known = not old.time and self._download.sheet_saved > old.collected
+        return "" if is_known else old.time_before
+
     def timed(self, staged: Mapping[str, Receipt], rows: Sequence[Row]) -> dict[str, Receipt]:
         """A worksheet that lacks one student's files may give anyone the time of earlier ones."""
         idle, found = worksheet.without_work(rows), dict(staged)

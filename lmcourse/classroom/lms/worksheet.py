@@ -64,9 +64,9 @@ def collected(
     found, is_sure = {}, bool(new_zip) or force
     for student, before, receipt, own in _compared(receipts, rows):
         if own and _is_idle(own) and receipt.zipped < new_zip:  # and that zip has nothing of theirs
-            # The files that we have are now the last, but a later change may have lent its time.
-            time = "" if "" < receipt.downloaded <= receipt.time else receipt.time
-            receipt = replace(receipt, is_draft=True, has_newer=False, time=time)
+            receipt = replace(receipt, is_draft=True, has_newer=False)  # our files are the last
+            if receipt.may_lack_change:  # their time is that of a change which is now gone
+                receipt = replace(receipt, time="")
             receipt = _extended(receipt, _extension(own), is_sure=True)
         elif own and not "" < _time(own) < receipt.time:
             receipt = _extended(receipt, _extension(own), is_sure)

@@ -24,7 +24,8 @@ def export(
     if into and out.exists() and out.samefile(into):
         raise CourseError(f"Give --out another name, so that {into.name} is kept as it is.")
     sheet, result = read_sheet(into) if into else None, Export()
-    if in_moodle := worksheet.read_rows(sheet) if sheet and sheet.lms is moodle.LMS else []:
+    in_moodle = worksheet.read_rows(sheet) if sheet and sheet.lms is moodle.LMS else []
+    if in_moodle:
         result.notes += _learn_from(course, assignment, in_moodle)
     everyone, settings = standings(course, assignment), read_settings(course)
     terms, receipts = settings.terms(assignment), read_receipts(course, assignment)
