@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from lmcourse.classroom.collect import archive, grouping
+from lmcourse.classroom.collect import archive, grouping, worksheet_age
 from lmcourse.classroom.collect.dating import dated
 from lmcourse.classroom.collect.download import Download, notebook_names, sort_out, unpack_all
 from lmcourse.classroom.collect.intake import Collection, Intake
@@ -49,6 +49,10 @@ def collect(
                 download = grouping.by_worksheet(download, rows, sheet.name)
                 download = replace(download, sheet_saved=_saved(worksheet))
                 download = dated(download, path, rows, course, settings, downloaded)
+                worksheet_age.check_file(download, settings)
+                if not force:
+                    doubt = worksheet_age.check_rows(download, rows, roster, settings, assignment)
+                    download = replace(download, sheet_doubt=doubt)
             groups = settings.terms(assignment).groups
             receipts, present = read_receipts(course, assignment), course.students(assignment)
             filed = {student: receipts[student] for student in present if student in receipts}

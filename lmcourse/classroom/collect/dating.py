@@ -19,8 +19,8 @@ from lmcourse.classroom.settings import Settings
 _HOUR = timedelta(hours=1)
 _FURTHEST = 26 * _HOUR  # between the clocks of two zones
 _NEAR = timedelta(minutes=10)  # a slow download may take this long, and no two zones are so close
-_SLACK = timedelta(minutes=2)
-_TYPED = "%Y-%m-%d %H:%M"
+SLACK = timedelta(minutes=2)
+TYPED = "%Y-%m-%d %H:%M"
 
 
 def dated(
@@ -53,8 +53,7 @@ def dated(
         earliest = zipped - _FURTHEST
     else:  # Only one zone may have changed its clocks since. A later time may have been a slip.
         earliest = zipped + _HOUR * (offset and min(offset - 1, 0))
-    if not is_script:
-        _check_order(download, min(saved, earliest) if told or offset == 0 else saved, settings)
+    sent = min(saved, earliest) if told or offset == 0 else saved
     # A script's zip with work from the future is a rehearsal, and no clock can date it.
     is_made_up = is_script and any(x.time > _in_minutes(datetime.now() + _FURTHEST) for x in rows)
     return replace(
@@ -62,6 +61,7 @@ def dated(
         zipped=zipped.isoformat(timespec="seconds") if first else "",
         downloaded="" if is_made_up else _in_minutes(earliest),
         clock_offset=offset,
+        sent=None if is_script else sent.replace(tzinfo=settings.zone),
         is_told=bool(told),
         dating="" if offset == 0 and not is_script else _remark(earliest, bool(told), is_script),
     )
@@ -73,12 +73,12 @@ def _no_stamp(first: datetime | None) -> str:
         "is held. Collect that zip, or say when you downloaded it with --downloaded."
     )
     if first:
-        remark += f" Its files are dated {first:{_TYPED}}, which may be when they were copied."
+        remark += f" Its files are dated {first:{TYPED}}, which may be when they were copied."
     return remark
 
 
 def _remark(earliest: datetime, is_told: bool, is_script: bool) -> str:
-    taken = f"work that came before {earliest:{_TYPED}} is taken to be in it"
+    taken = f"work that came before {earliest:{TYPED}} is taken to be in it"
     if is_told:
         return (
             f"On your word, {taken}. If that is not when Moodle sent it, collect again with the "
@@ -91,23 +91,12 @@ def _remark(earliest: datetime, is_told: bool, is_script: bool) -> str:
 def _check_told(told: datetime, zipped: datetime, is_stamp: bool) -> None:
     """A time that is too late would let changed work through, so it must fit some zone."""
     gap = told - zipped
-    fits_a_zone = gap < _NEAR or (gap + _SLACK) % (_HOUR / 2) <= 2 * _SLACK
+    fits_a_zone = gap < _NEAR or (gap + SLACK) % (_HOUR / 2) <= 2 * SLACK
     if gap > _FURTHEST or not fits_a_zone or (is_stamp and gap < -_FURTHEST):
         raise CourseError(
-            f"The files in the download are dated {zipped:{_TYPED}}, and no time zone makes "
-            f"that {told:{_TYPED}}. Nothing was collected. With --downloaded, give the time "
+            f"The files in the download are dated {zipped:{TYPED}}, and no time zone makes "
+            f"that {told:{TYPED}}. Nothing was collected. With --downloaded, give the time "
             "at which Moodle sent it, and not that of a later copy."
-        )
-
-
-def _check_order(download: Download, sent: datetime, settings: Settings) -> None:
-    """An older worksheet would give late files the time of those that they replaced."""
-    sheet = datetime.fromisoformat(download.sheet_saved).astimezone(settings.zone)
-    if sheet.replace(tzinfo=None) < sent - _SLACK:
-        raise CourseError(
-            f"The worksheet was saved at {sheet:{_TYPED} %Z}, before this download, so it may not "
-            "say when the latest work came. Nothing was collected. Download the worksheet again, "
-            "and collect with the new one."
         )
 
 

@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from lmcourse.classroom.collect import archive
 from lmcourse.classroom.collect.archive import Allowance, Member, Refused
@@ -30,9 +31,11 @@ class Download:
     zipped: str = ""
     downloaded: str = ""
     clock_offset: float | None = None
+    sent: datetime | None = None  # the latest that it can have been downloaded, if it is real
     is_told: bool = False  # the instructor said when it was downloaded
     dating: str = ""  # what they should know of how it was dated
     sheet_saved: str = ""  # when its worksheet was, in UTC
+    sheet_doubt: str = ""  # what to check in Moodle, if nothing dates that worksheet
 
 
 @dataclass

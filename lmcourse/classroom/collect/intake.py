@@ -189,7 +189,8 @@ class Intake:
                     for student, note in self._moodle.learn(worksheet, gradebook, assignment):
                         self._result.notes.setdefault(student, []).append(note)
                 enter_names(course, gradebook)
-        self._result.dating = f"{self._download.dating} {self._moodle.remark}".strip()
+        about_sheet = self._moodle.remark or self._download.sheet_doubt
+        self._result.dating = f"{self._download.dating} {about_sheet}".strip()
         self._result.joined = join_work(course)
         return self._summary()
 

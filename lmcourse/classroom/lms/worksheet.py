@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from lmcourse.classroom.gradebook.rows import Receipt
 from lmcourse.classroom.lms import moodle
@@ -11,6 +12,8 @@ from lmcourse.classroom.lms.sheet import Sheet, text_of
 from lmcourse.classroom.people import key
 
 _EXTENSION = re.compile(r"extension granted until: (.*?)(?: -|$)", re.IGNORECASE)
+_OVERDUE = re.compile(r"overdue by: (\d{1,3}) (year|day|hour|min|sec)s?(?: (\d{1,3}))?")
+_SECONDS = {"year": 365 * 86400, "day": 86400, "hour": 3600, "min": 60, "sec": 1}
 UNDATED = (
     "This work may have changed after the zip was downloaded. Collect again, and say when that "
     'was with --downloaded "YYYY-MM-DD HH:MM".'
@@ -51,6 +54,22 @@ def group_key(name: str) -> str:
     True
     """
     return key("group", " ".join(re.sub(r"[^\w\s]", "", name).replace("_", " ").split()) or name)
+
+
+def overdue_at_most(row: Row) -> timedelta | None:
+    """How long after the due date this row can have been written, if it shows that.
+
+    Moodle gives two units, and rounds down. It says nothing once a row has a grade.
+
+    >>> status = "no submission - assignment is overdue by: 10 days 21 hours -  - "
+    >>> print(overdue_at_most(Row("moodle:1", "Ann Lee", "", status, "", "")))
+    10 days, 22:00:00
+    """
+    if row.extension or not (found := _OVERDUE.search(row.status)):
+        return timedelta() if row.status.strip(" -") == "no submission" else None
+    unit = _SECONDS[found[2]]
+    smaller = max((x for x in _SECONDS.values() if x < unit), default=1)
+    return timedelta(seconds=int(found[1]) * unit + (int(found[3] or 0) + 1) * smaller)
 
 
 def collected(

@@ -13,6 +13,7 @@ from lmcourse.classroom.results.standings import Standing, standings
 from lmcourse.classroom.results.status import note_left_out, note_made
 from lmcourse.classroom.settings import FILE, read_settings
 from lmcourse.files import write_whole
+from lmcourse.terminal import count
 
 
 def export(
@@ -42,12 +43,14 @@ def export(
         content = _table(everyone, result)
     write_whole(out, content)
     systems = {lms.name for lms in SYSTEMS if lms is not plain.LMS}
+    before = {}
     if sheet or not any(x.lms in systems for x in receipts.values()):  # else it is only a look
+        before = _note_entries(course, assignment, result.entries)
         delivered = [x for x in everyone if x.student not in result.refused]
         note_made(course, assignment, "export", delivered if result.is_whole else [])
         why, refused = dict(result.empty), [x for x in everyone if x.student in result.refused]
         note_left_out(course, assignment, [(x.student, x.status, why[x.student]) for x in refused])
-        if stale := _no_longer_scored(course, assignment, everyone, result):
+        if stale := _no_longer_scored(before, everyone, result):
             result.notes.append(
                 "An earlier export had an entry for these students, and this one has none, so the "
                 f"LMS may still show it: {', '.join(stale)}. Settle each, or remove it there."
@@ -70,6 +73,8 @@ def export(
         unpunished = [x for x in everyone if x.score and not x.penalty]
         if names := [x.student for x in unpunished if x.lateness.days or x.lateness.is_flagged]:
             result.notes.append(f"Late, but {FILE} sets no penalty: {', '.join(names)}.")
+    if sheet and sheet.lms is not plain.LMS and result.entries:
+        result.notes.append(_what_is_replaced(sheet.name, before, result))
     if sheet and sheet.lms.how_to_import and result.scores:
         result.notes.append(sheet.lms.how_to_import)
     return result
@@ -110,12 +115,31 @@ def _late_only_here(everyone: list[Standing], rows: list[worksheet.Row]) -> list
     ]
 
 
-def _no_longer_scored(
-    course: Course, assignment: str, everyone: list[Standing], result: Export
-) -> list[str]:
+def _note_entries(course: Course, assignment: str, entries: dict[str, str]) -> dict[str, str]:
+    """Store this export's entries, and return each student's last one before it."""
     with open_gradebook(course, writing=True) as gradebook:
-        before = json.loads(gradebook.made_from(assignment, "exported") or "{}")
-        gradebook.save_made_from(assignment, "exported", json.dumps(before | result.entries))
+        before: dict[str, str] = json.loads(gradebook.made_from(assignment, "exported") or "{}")
+        gradebook.save_made_from(assignment, "exported", json.dumps(before | entries))
+    return before
+
+
+def _what_is_replaced(name: str, before: dict[str, str], result: Export) -> str:
+    """An export may never have been imported, so the next one has to have every score again."""
+    if not (missing := result.blank & before.keys()):
+        return (
+            "The import replaces any score that has been typed into the LMS for these students "
+            f"since {name} was downloaded. To have those listed, export into a new download."
+        )
+    return (
+        f"{name} lacks {count(len(missing), 'score')} that you exported before. If you imported "
+        "that export, this file is out of date, and importing again would undo any change made "
+        "by hand in the LMS since. Download it again and export into that, to have those listed."
+    )
+
+
+def _no_longer_scored(
+    before: dict[str, str], everyone: list[Standing], result: Export
+) -> list[str]:
     unscored = {x.student for x in everyone if x.score is None} - result.entries.keys()
     return [f"{student} ({before[student]})" for student in sorted(unscored & before.keys())]
 

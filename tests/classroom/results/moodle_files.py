@@ -54,6 +54,16 @@ def worksheet(is_anonymous=False, **changes):
     return write("worksheet.csv", text.getvalue()).resolve()
 
 
+def no_work(at, due="2025-10-01 23:59"):
+    """The cells of someone who has handed in nothing, in a worksheet that is downloaded `at`."""
+    wait = when(at) - when(due)
+    amounts = [wait.days, wait.seconds // 3600, wait.seconds // 60 % 60]
+    parts = list(zip(amounts, ["day", "hour", "min"], strict=True))[not wait.days :][:2]
+    spelt = " ".join(f"{n} {unit}{'s' * (n != 1)}" for n, unit in parts if n)
+    overdue = f" - Assignment is overdue by: {spelt}" if wait > datetime.timedelta() else ""
+    return {"Status": f"No submission{overdue} -  - ", MODIFIED: "-"}
+
+
 def moodles_zip(folders, made="2025-10-10 09:00", saved=None, by_script=False):
     """`made` is on the server's clock, and `saved` on the course's. By default it is a new copy."""
     stamp, path = datetime.datetime.fromisoformat(made).timetuple()[:6], Path("download.zip")
@@ -80,6 +90,10 @@ def moodle(course, folders, sheet, **times):
 
 def each_alone(course, name=None):
     return {f"{name or x}_{number}": work(course) for number, x in enumerate(NAMES.values(), 21)}
+
+
+def all_but_di(course):
+    return {name: text for name, text in each_alone(course).items() if "Di Day" not in name}
 
 
 def results(course):

@@ -19,6 +19,7 @@ from tests.classroom.results.moodle_files import (
     MODIFIED,
     NAMES,
     moodles_zip,
+    no_work,
     saved_at,
     when,
     worksheet,
@@ -63,6 +64,8 @@ class Week:
             if until := self.extensions.get(who):
                 status += f" - Extension granted until: {until:{SPELT}}"
             cells[who] = {"Status": f"{status} - ", MODIFIED: f"{time:{SPELT}}" if time else "-"}
+            if not (time or until):
+                cells[who] = no_work(str(self.now))
         path = saved_at(str(self.now), worksheet(**cells))
         self.sheets.append(path.rename(f"{len(self.sheets)}.csv"))
 

@@ -29,10 +29,12 @@ from tests.classroom.results.moodle_files import (
     MODIFIED,
     NAMES,
     ON_TIME,
+    all_but_di,
     each_alone,
     imported,
     moodle,
     moodles_zip,
+    no_work,
     results,
     saved_at,
     uncollected,
@@ -176,11 +178,14 @@ def test_files_that_have_lost_moodles_date_are_held_until_it_is_known(course, fo
 @pytest.mark.parametrize(("made", "expected"), [("15:00:10", ["bo"]), ("15:01:00", [])])
 def test_a_download_as_it_was_saved_gives_its_own_time(course, is_wrapped, made, expected):
     set_terms(course, DUE)
-    path = moodles_zip(each_alone(course), f"2025-10-04 {made}")
+    path = moodles_zip(all_but_di(course), f"2025-10-04 {made}")
     if is_wrapped:
         path = download({"download.zip": path.read_bytes(), ".DS_Store": ""})
     saved_at("2025-10-04 15:04", path)
-    assert not collect(course, "hw01", path, worksheet(bo={MODIFIED: LATE})).dating
+    sheet = saved_at(
+        "2025-10-04 15:05", worksheet(bo={MODIFIED: LATE}, di=no_work("2025-10-04 15:05"))
+    )
+    assert not collect(course, "hw01", path, sheet).dating
     assert uncollected(course) == expected
 
 
@@ -334,7 +339,7 @@ def test_a_made_up_download_goes_by_the_date_that_its_script_gave_it(course, yea
 @pytest.mark.parametrize("shown_by", ["a first hand-in", "changed files"])
 def test_a_copy_of_an_old_worksheet_gives_no_new_work_its_time(course, shown_by):
     set_terms(course, DUE)
-    folders, early = each_alone(course), {"Status": "No submission -  - ", MODIFIED: "-"}
+    folders, early = each_alone(course), {"Status": "No submission - Graded -  - ", MODIFIED: "-"}
     if shown_by == "changed files":
         moodle(course, {"Cy Day_23": "an earlier attempt"}, worksheet(), made="2025-10-03 09:00")
     old = worksheet(cy=early if shown_by == "a first hand-in" else {})
@@ -370,7 +375,7 @@ def test_an_old_worksheet_does_not_bring_back_an_extension(course, learnt_by, is
 def test_last_times_worksheet_undoes_nothing(course, made):
     set_terms(course, DUE)
     folders, late = each_alone(course), {MODIFIED: LATE}
-    gone = {"Status": "No submission -  - ", MODIFIED: "-"}
+    gone = no_work("2025-10-10 09:00")
     moodle(course, folders, worksheet(ana=late), made="2025-10-09 09:00")
     kept = {x: y for x, y in folders.items() if not x.startswith("Bo")}
     moodle(course, kept, worksheet(ana=late | {"Status": EXTENDED}, bo=gone, cy=late))
@@ -402,13 +407,12 @@ def test_an_export_takes_an_extension_only_from_a_row_that_knows_the_work(course
 
 
 @pytest.mark.parametrize("learnt_by", ["export", "collect"])
-@pytest.mark.parametrize(("status", "time"), [("No submission", "-"), ("Reopened", LATE)])
-def test_work_that_was_removed_or_reopened_waits_for_the_instructor(
-    course, learnt_by, status, time
-):
+@pytest.mark.parametrize(
+    "gone", [no_work("2025-10-11 09:00"), {"Status": "Reopened -  - ", MODIFIED: LATE}]
+)
+def test_work_that_was_removed_or_reopened_waits_for_the_instructor(course, learnt_by, gone):
     set_terms(course, DUE)
     moodle(course, folders := each_alone(course), worksheet())
-    gone = {"Status": f"{status} -  - ", MODIFIED: time}
     if learnt_by == "export":
         imported(course, worksheet(bo=gone, cy={MODIFIED: LATE}), "Full name", "Grade")
     else:

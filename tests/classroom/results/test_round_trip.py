@@ -154,6 +154,21 @@ def test_an_excusal_is_named_when_it_replaces_a_mark_and_when_it_is_withdrawn(co
     assert "may still show it: al2 (EX)" in notes("")
 
 
+def test_a_gradebook_from_before_the_last_import_is_called_out_of_date(course):
+    def notes(gradebook):
+        return " ".join(imported(course, write("lms.csv", gradebook), "ID", "ID")[1].notes)
+
+    enrolled(course)
+    collect(course, "hw01", download({"a_11_801_hw01.ipynb": work(course)}))
+    grade(course, "hw01")
+    assert "typed into the LMS for these students since lms.csv was" in notes(CANVAS)
+    by_hand = Path("out.csv").read_text(encoding="utf-8-sig").replace(",8\n", ",7.5\n")
+    for _ in ["once", "twice"]:
+        assert "lms.csv lacks 1 score that you exported before" in notes(CANVAS)
+    assert "al1: the file's 7.5 becomes 8" in (said := notes(by_hand))
+    assert "out of date" not in said
+
+
 KILLED = """
 import itertools, os, pathlib, sys
 from lmcourse.classroom.collect.collect import collect

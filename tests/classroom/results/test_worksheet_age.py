@@ -1,0 +1,115 @@
+"""A copy of an old worksheet has a new date, and is known by how long overdue missing work is."""
+
+import random
+
+import pytest
+
+from lmcourse.classroom.collect.collect import collect
+from lmcourse.classroom.course import CourseError
+from tests.classroom.making import held, set_terms, write
+from tests.classroom.results.moodle_files import (
+    DUE,
+    LATE,
+    MODIFIED,
+    all_but_di,
+    each_alone,
+    moodles_zip,
+    no_work,
+    saved_at,
+    when,
+    worksheet,
+)
+
+SENT = "2025-10-06 09:00"
+
+
+def collected(course, di, sent=SENT, force=False, **rows):
+    """Both files are saved at once, whenever the worksheet was written."""
+    path = moodles_zip(all_but_di(course), sent, sent)
+    return collect(course, "hw01", path, saved_at(sent, worksheet(di=di, **rows)), force=force)
+
+
+@pytest.mark.parametrize(
+    ("written", "sign"),
+    [
+        ("2025-10-01 22:00", "does not show missing work as overdue"),
+        ("2025-10-02 08:30", "written by 2025-10-02 08:31"),
+        ("2025-10-06 07:30", "written by 2025-10-06 07:59"),
+    ],
+)
+def test_a_copy_of_an_old_worksheet_is_refused(course, written, sign):
+    set_terms(course, DUE)
+    with pytest.raises(CourseError, match=sign):
+        collected(course, no_work(written))
+    assert held(course) == {}
+    assert not collected(course, no_work(SENT), bo={MODIFIED: LATE}).dating
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_new_worksheet_passes_and_one_from_ninety_minutes_before_does_not(course, seed):
+    set_terms(course, DUE)
+    hours = random.Random(seed).uniform(2, 20 if seed % 2 else 500)
+    sent = f"{when('2025-10-01 23:59', hours):%Y-%m-%d %H:%M}"
+    with pytest.raises(CourseError, match="seems older"):
+        collected(course, no_work(str(when(sent, -1.5))), sent)
+    assert not collected(course, no_work(sent), sent).dating
+
+
+@pytest.mark.parametrize(
+    ("due", "sent", "wait"),
+    [
+        ("2025-11-01 23:59", "2025-11-02 09:00", "10 hours 1 min"),
+        ("2025-03-08 23:59", "2025-03-09 09:00", "8 hours 1 min"),
+    ],
+)
+def test_a_change_of_the_clocks_does_not_age_a_worksheet(course, due, sent, wait):
+    set_terms(course, f"due = {due}:00\n")
+    di = {"Status": f"No submission - Assignment is overdue by: {wait} -  - ", MODIFIED: "-"}
+    assert not collected(course, di, sent).dating
+
+
+@pytest.mark.parametrize("remedy", ["due", "extension", "force"])
+def test_a_due_date_that_only_moodle_has_is_refused_until_it_is_copied(course, remedy):
+    set_terms(course, DUE)
+    di = no_work(SENT, due="2025-10-03 23:59")
+    with pytest.raises(CourseError, match=r"later due date than course\.toml"):
+        collected(course, di)
+    if remedy == "due":
+        set_terms(course, "due = 2025-10-03 23:59:00\n")
+    elif remedy == "extension":
+        collect(course, "hw01", moodles_zip(all_but_di(course), SENT), worksheet())  # the roster
+        set_terms(course, DUE + "extensions = { di = 2025-10-03 23:59:00 }\n")
+    assert len(collected(course, di, force=remedy == "force").changes) == 3
+
+
+def test_one_override_among_those_with_no_work_does_not_age_a_worksheet(course):
+    set_terms(course, DUE)
+    path = moodles_zip({"Bo ONeil_22": "his"}, SENT, SENT)
+    sheet = worksheet(cy=no_work(SENT, due="2025-10-09 12:00"), di=no_work(SENT))
+    assert not collect(course, "hw01", path, sheet).dating
+
+
+@pytest.mark.parametrize(
+    "di",
+    [
+        {"Status": "No submission - Graded -  - ", MODIFIED: "-"},
+        {"Status": "No submission - Not marked -  - ", MODIFIED: "-"},
+        {"Status": "No submission - Extension granted until: soon -  - ", MODIFIED: "-"},
+        no_work("2025-10-02 08:30", due="2025-09-20 23:59"),
+        {},
+    ],
+)
+def test_a_worksheet_that_nothing_dates_says_what_to_check_in_moodle(course, di):
+    set_terms(course, DUE)
+    path = moodles_zip(all_but_di(course) if di else each_alone(course), SENT, SENT)
+    got = collect(course, "hw01", path, saved_at(SENT, worksheet(di=di)))
+    assert "last modified after 2025-10-01 21:00" in got.dating
+
+
+def test_a_worksheets_age_does_not_matter_where_lateness_costs_nothing(course):
+    set_terms(course, DUE)
+    early = no_work("2025-10-01 22:00")
+    assert not collected(course, early, "2025-10-01 23:00").dating
+    terms = f'format = 1\ntimezone = "America/New_York"\n[assignments.hw01]\n{DUE}'
+    write(course.root / "course.toml", terms)
+    assert not collected(course, early).dating
