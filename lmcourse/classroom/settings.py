@@ -123,6 +123,9 @@ class Settings(_Section):
         own = self.terms(assignment).last_day
         return self.late.last_day if own is None else own
 
+    def charges_lateness(self, assignment: str) -> bool:
+        return bool(self.late.percent_per_day) or self.last_day(assignment) is not None
+
 
 def read_settings(course: Course) -> Settings:
     """The course's settings, or the defaults if it has no course.toml."""

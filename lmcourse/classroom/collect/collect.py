@@ -51,8 +51,8 @@ def collect(
                 download = dated(download, path, rows, course, settings, downloaded)
                 worksheet_age.check_file(download, settings)
                 if not force:
-                    doubt = worksheet_age.check_rows(download, rows, roster, settings, assignment)
-                    download = replace(download, sheet_doubt=doubt)
+                    age = worksheet_age.check_rows(download, rows, roster, settings, assignment)
+                    download = replace(download, sheet_age=age)
             groups = settings.terms(assignment).groups
             receipts, present = read_receipts(course, assignment), course.students(assignment)
             filed = {student: receipts[student] for student in present if student in receipts}

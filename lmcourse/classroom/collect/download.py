@@ -35,7 +35,7 @@ class Download:
     is_told: bool = False  # the instructor said when it was downloaded
     dating: str = ""  # what they should know of how it was dated
     sheet_saved: str = ""  # when its worksheet was, in UTC
-    sheet_doubt: str = ""  # what to check in Moodle, if nothing dates that worksheet
+    sheet_age: str = ""  # what they should know of how old that worksheet is
 
 
 @dataclass

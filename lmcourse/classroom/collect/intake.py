@@ -108,7 +108,10 @@ class Intake:
         rival = None if student in self._regrouped else old
         change = self._change(rival, new, folder)
         if old and change == "older":
-            notes.append("This attempt is older than the one collected. To use it, add --force.")
+            if new.digest != old.digest:
+                notes.append(
+                    "This attempt is older than the one collected. To use it, add --force."
+                )
             new = dataclasses.replace(old, key=new.key)
         elif old and change == "unchanged":
             if new.lms == moodle.LMS.name:
@@ -189,7 +192,7 @@ class Intake:
                     for student, note in self._moodle.learn(worksheet, gradebook, assignment):
                         self._result.notes.setdefault(student, []).append(note)
                 enter_names(course, gradebook)
-        about_sheet = self._moodle.remark or self._download.sheet_doubt
+        about_sheet = self._moodle.remark or self._download.sheet_age
         self._result.dating = f"{self._download.dating} {about_sheet}".strip()
         self._result.joined = join_work(course)
         return self._summary()

@@ -71,6 +71,8 @@ class Reconciler:
         now, zipped = gradebook.receipts(assignment), self._download.zipped
         newest = max((x.zipped for x in self._before.values()), default="")
         after = worksheet.collected(now, rows, zipped if zipped > newest else "", self._force)
+        for student in after.keys() - self._before.keys():  # no worksheet has shown them before
+            after[student] = replace(after[student], past_extensions=[])
         granted = worksheet.extensions(rows)
         is_outdated = worksheet.is_outdated(rows, self._before)
         is_old = self._unknown or is_outdated or "" < zipped < newest

@@ -4,17 +4,18 @@ An older one would give late files the time of those that they replaced. It has 
 and a copy of its file has a new one. But it says how long overdue anyone with no work is.
 """
 
+import math
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from lmcourse.classroom.collect.dating import SLACK, TYPED
 from lmcourse.classroom.collect.download import Download
 from lmcourse.classroom.course import CourseError
-from lmcourse.classroom.lms.worksheet import Row, overdue_at_most
+from lmcourse.classroom.lms.overdue import due_by, overdue_at_most
+from lmcourse.classroom.lms.worksheet import Row
 from lmcourse.classroom.people import Roster
 from lmcourse.classroom.settings import FILE, Settings
-
-_AGAIN = "Nothing was collected. Download the worksheet again, and collect with the new one."
+from lmcourse.terminal import count
 
 
 def check_file(download: Download, settings: Settings) -> None:
@@ -22,34 +23,37 @@ def check_file(download: Download, settings: Settings) -> None:
     if download.sent and saved < download.sent - SLACK:
         raise CourseError(
             f"The worksheet was saved at {saved:{TYPED} %Z}, before this download, so it may not "
-            f"say when the latest work came. {_AGAIN}"
+            f"say when the latest work came. Nothing was collected. Download the worksheet again, "
+            "and collect with the new one."
         )
 
 
 def check_rows(
     download: Download, rows: Sequence[Row], roster: Roster, settings: Settings, assignment: str
 ) -> str:
-    """Refuse rows from before the zip. If nothing dates them, return what to check in Moodle."""
+    """Refuse rows from before the zip, and return what is known of the age of any others."""
     terms, grace = settings.terms(assignment), timedelta(minutes=settings.late.grace_minutes)
-    can_cost = settings.late.percent_per_day or settings.last_day(assignment) is not None
+    can_cost = settings.charges_lateness(assignment)
     if not (can_cost and terms.due and download.sent and download.sent > terms.due + grace):
         return ""
+    last = max((row.time for row in rows), default="")[:16].replace("T", " ")
     waits = [
-        wait
+        (wait, row.name or row.key)
         for row in rows
         if (wait := overdue_at_most(row)) is not None
         and not ((person := roster.find(row.key)) and person.id in terms.extensions)
     ]
     if waits:
-        written = terms.due.astimezone(UTC) + max(waits)  # the clocks may have changed since
+        wait, name = max(waits)
+        written = terms.due.astimezone(UTC) + wait  # the clocks may have changed since
         earliest = datetime.fromisoformat(download.downloaded).replace(tzinfo=settings.zone)
         if written + grace < earliest - SLACK:  # Moodle's due date may include the grace
-            raise CourseError(_too_old(max(waits), written.astimezone(settings.zone), assignment))
-        saved = datetime.fromisoformat(download.sheet_saved)
-        # A time after the file was saved shows only that Moodle has an earlier due date.
-        if download.sent - SLACK <= written <= saved + timedelta(hours=1) + SLACK:
-            return ""
-    last = max((row.time for row in rows), default="")[:16].replace("T", " ")
+            raise CourseError(_too_old(name, wait, terms.due, assignment))
+        # If Moodle has an earlier due date, the worksheet is older than `written`.
+        is_earlier = any((due := due_by(x, settings.zone)) and due < terms.due for x in rows)
+        latest = datetime.fromisoformat(download.sheet_saved) + timedelta(hours=1)
+        if last and not is_earlier and download.sent - SLACK <= written <= latest + SLACK:
+            return f"The worksheet is as new as the zip, to the hour, and has no work after {last}."
     return last and (
         "Nothing in the worksheet shows that it is as new as the zip, and an old copy would hide "
         f"late work. Check that nobody's submission in Moodle was last modified after {last}. If "
@@ -57,15 +61,13 @@ def check_rows(
     )
 
 
-def _too_old(wait: timedelta, written: datetime, assignment: str) -> str:
-    sign = (
-        f"By how long overdue it says that missing work is, it was written by {written:{TYPED}}."
-        if wait
-        else "It does not show missing work as overdue."
-    )
+def _too_old(name: str, wait: timedelta, due: datetime, assignment: str) -> str:
+    hours = count(math.ceil(wait / timedelta(hours=1)), "hour")
+    shown = f"at most {hours} overdue" if wait else "not yet overdue"
     return (
-        f"The worksheet seems older than this download, so it could hide late work. {sign} "
-        f"{_AGAIN} If it is new, then Moodle has a later due date than {FILE}, or none: make them "
-        f"agree. If Moodle has an override for those with no work, put it under "
+        f"The worksheet shows {name}'s work as {shown}, which is too little for this download: by "
+        f"{FILE} it was due at {due:{TYPED}}. Nothing was collected. If the worksheet is an old "
+        "one, it could hide late work, so download it again. If it is new, Moodle has a later due "
+        f"date, or none. Make the two agree or, if that date is {name}'s alone, put it under "
         f"[assignments.{assignment}.extensions]."
     )

@@ -39,7 +39,7 @@ class Receipt:
     is_estimate: bool = False  # it may have been downloaded well after `downloaded`
     # These come from Moodle's worksheet.
     extension: str = ""  # on the LMS's clock
-    past_extensions: list[str] = field(default_factory=list)  # that a worksheet has withdrawn
+    past_extensions: list[str] = field(default_factory=list)  # now replaced; "" stands for none
     doubted_extension: str = ""  # one that a worksheet of unknown age disagrees about
     is_draft: bool = False  # or it was removed, or reopened
     has_newer: bool = False  # the LMS has a later attempt than this

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
 
 from lmcourse.classroom.gradebook.rows import Receipt
 from lmcourse.classroom.lms import moodle
@@ -12,8 +11,6 @@ from lmcourse.classroom.lms.sheet import Sheet, text_of
 from lmcourse.classroom.people import key
 
 _EXTENSION = re.compile(r"extension granted until: (.*?)(?: -|$)", re.IGNORECASE)
-_OVERDUE = re.compile(r"overdue by: (\d{1,3}) (year|day|hour|min|sec)s?(?: (\d{1,3}))?")
-_SECONDS = {"year": 365 * 86400, "day": 86400, "hour": 3600, "min": 60, "sec": 1}
 UNDATED = (
     "This work may have changed after the zip was downloaded. Collect again, and say when that "
     'was with --downloaded "YYYY-MM-DD HH:MM".'
@@ -54,22 +51,6 @@ def group_key(name: str) -> str:
     True
     """
     return key("group", " ".join(re.sub(r"[^\w\s]", "", name).replace("_", " ").split()) or name)
-
-
-def overdue_at_most(row: Row) -> timedelta | None:
-    """How long after the due date this row can have been written, if it shows that.
-
-    Moodle gives two units, and rounds down. It says nothing once a row has a grade.
-
-    >>> status = "no submission - assignment is overdue by: 10 days 21 hours -  - "
-    >>> print(overdue_at_most(Row("moodle:1", "Ann Lee", "", status, "", "")))
-    10 days, 22:00:00
-    """
-    if row.extension or not (found := _OVERDUE.search(row.status)):
-        return timedelta() if row.status.strip(" -") == "no submission" else None
-    unit = _SECONDS[found[2]]
-    smaller = max((x for x in _SECONDS.values() if x < unit), default=1)
-    return timedelta(seconds=int(found[1]) * unit + (int(found[3] or 0) + 1) * smaller)
 
 
 def collected(
@@ -141,10 +122,10 @@ def _compared(
 
 
 def _extended(receipt: Receipt, until: str, is_sure: bool) -> Receipt:
-    """An extension that was withdrawn may have been granted again, or its worksheet may be old."""
+    """An extension, or the lack of one, may have come back. Or its worksheet may be old."""
     if until in receipt.past_extensions and not is_sure:
-        return replace(receipt, doubted_extension=until)
-    past = {*receipt.past_extensions, receipt.extension} - {until, ""}
+        return replace(receipt, doubted_extension=until or receipt.extension)
+    past = {*receipt.past_extensions, receipt.extension} - {until}
     return replace(receipt, extension=until, past_extensions=sorted(past), doubted_extension="")
 
 
@@ -209,12 +190,6 @@ def changes(before: Receipt, after: Receipt) -> Iterator[str]:
         )
     elif before.members and before.members.keys() != after.members.keys():
         yield f"The group's members have changed. {again}"
-
-
-def on_time(rows: Sequence[Row]) -> set[str]:
-    """The keys of those whose work is submitted, and is not late by Moodle's own dates."""
-    submitted = (row for row in rows if row.status.startswith("submitted"))
-    return {row.key for row in submitted if " late" not in row.status}
 
 
 def _time(rows: Sequence[Row]) -> str:

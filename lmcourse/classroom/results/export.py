@@ -5,13 +5,14 @@ from pathlib import Path
 
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.gradebook import open_gradebook, read_receipts
-from lmcourse.classroom.lms import SYSTEMS, canvas, moodle, plain, worksheet
+from lmcourse.classroom.lms import SYSTEMS, canvas, moodle, overdue, plain, worksheet
 from lmcourse.classroom.lms.sheet import as_csv, own_text, read_sheet
 from lmcourse.classroom.results import filling
 from lmcourse.classroom.results.filling import Export, two_decimals
+from lmcourse.classroom.results.lateness import days_late
 from lmcourse.classroom.results.standings import Standing, standings
 from lmcourse.classroom.results.status import note_left_out, note_made
-from lmcourse.classroom.settings import FILE, read_settings
+from lmcourse.classroom.settings import FILE, Settings, read_settings
 from lmcourse.files import write_whole
 from lmcourse.terminal import count
 
@@ -61,11 +62,10 @@ def export(
         result.notes.append(f"Less a penalty for lateness: {each}.")
     if slips := [f"{x.student} ({x.lateness.slip_days})" for x in everyone if x.lateness.slip_days]:
         result.notes.append(f"Slip days used: {', '.join(slips)}.")
-    result.notes += _late_only_here(everyone, in_moodle)
+    result.notes += _unlike_moodle(everyone, in_moodle, settings, assignment)
     if (late or slips) and sheet and sheet.lms is canvas.LMS:
         result.notes.append("Turn off Canvas's own late policy, or it will deduct again.")
-    has_policy = settings.late.percent_per_day or settings.late.last_day is not None
-    if has_policy and not (terms.due or terms.entered):
+    if settings.late.has_policy and not (terms.due or terms.entered):
         result.notes.append(
             f"{FILE} gives {assignment} no due date, so its penalty is not applied."
         )
@@ -74,7 +74,7 @@ def export(
         if names := [x.student for x in unpunished if x.lateness.days or x.lateness.is_flagged]:
             result.notes.append(f"Late, but {FILE} sets no penalty: {', '.join(names)}.")
     if sheet and sheet.lms is not plain.LMS and result.entries:
-        result.notes.append(_what_is_replaced(sheet.name, before, result))
+        result.notes += _what_is_replaced(sheet.name, assignment, before, result)
     if sheet and sheet.lms.how_to_import and result.scores:
         result.notes.append(sheet.lms.how_to_import)
     return result
@@ -103,16 +103,34 @@ def _learn_from(course: Course, assignment: str, rows: list[worksheet.Row]) -> l
     return notes
 
 
-def _late_only_here(everyone: list[Standing], rows: list[worksheet.Row]) -> list[str]:
+def _unlike_moodle(
+    everyone: list[Standing], rows: list[worksheet.Row], settings: Settings, assignment: str
+) -> list[str]:
     """A worksheet shows neither Moodle's due date nor an override of it, but only who is late."""
-    on_time = worksheet.on_time(rows)
-    charged = [x for x in everyone if x.penalty or x.lateness.slip_days]
-    if not (names := [x.student for x in charged if on_time.intersection(x.person.keys)]):
-        return []
-    return [
-        f"Moodle does not show these as late, but by {FILE} they are: {', '.join(names)}. If "
-        f"Moodle has a later due date for them, put it in {FILE}, and export again."
-    ]
+    by_key, here, there = {row.key: row for row in rows}, [], []
+    due, grace = settings.terms(assignment).due, settings.late.grace_minutes
+    for x in everyone:
+        late, row = x.lateness, next((by_key[key] for key in x.person.keys if key in by_key), None)
+        if not (row and late.handed_in and late.handed_in.isoformat()[:16] == row.time[:16]):
+            continue  # the row is about other work
+        if (x.penalty or late.slip_days) and overdue.is_on_time(row):
+            here.append(x.student)
+        theirs = overdue.due_by(row, settings.zone)
+        by_moodle = days_late(late.handed_in, theirs, grace) if theirs else 0
+        if due and late.due == due and by_moodle > (late.days or 0):
+            there.append(x.student)
+    notes = []
+    if here:
+        notes.append(
+            f"Moodle does not show these as late, but by {FILE} they are: {', '.join(here)}. If "
+            f"Moodle has a later due date for them, put it in {FILE}, and export again."
+        )
+    if there and settings.charges_lateness(assignment):
+        notes.append(
+            f"Moodle has an earlier due date than {FILE}, and shows these as later than they are "
+            f"counted: {', '.join(there)}. If its date is right, copy it, and export again."
+        )
+    return notes
 
 
 def _note_entries(course: Course, assignment: str, entries: dict[str, str]) -> dict[str, str]:
@@ -123,18 +141,30 @@ def _note_entries(course: Course, assignment: str, entries: dict[str, str]) -> d
     return before
 
 
-def _what_is_replaced(name: str, before: dict[str, str], result: Export) -> str:
+def _what_is_replaced(
+    name: str, assignment: str, before: dict[str, str], result: Export
+) -> list[str]:
     """An export may never have been imported, so the next one has to have every score again."""
-    if not (missing := result.blank & before.keys()):
-        return (
-            "The import replaces any score that has been typed into the LMS for these students "
-            f"since {name} was downloaded. To have those listed, export into a new download."
+    cells, notes = {x: cell for x, cell in result.replaced.items() if x in before}, []
+    if edited := [x for x, cell in cells.items() if cell not in ("", before[x], result.entries[x])]:
+        notes.append(
+            f"{name} has scores that the last export did not give, so they may have been changed "
+            f"by hand: {', '.join(edited)}. The import would undo that. To keep one, give the same "
+            f"mark in `lmcourse mark {assignment}`, and export again."
         )
-    return (
-        f"{name} lacks {count(len(missing), 'score')} that you exported before. If you imported "
-        "that export, this file is out of date, and importing again would undo any change made "
-        "by hand in the LMS since. Download it again and export into that, to have those listed."
-    )
+    if missing := [x for x, cell in cells.items() if not cell]:
+        notes.append(
+            f"{name} lacks {count(len(missing), 'score')} that you exported before. If you "
+            "imported that export, this file is out of date, and importing again would undo any "
+            "change made by hand in the LMS since. Download it again and export into that, to have "
+            "those listed."
+        )
+    else:
+        notes.append(
+            "The import also replaces any score that was typed into the LMS for these students "
+            f"after {name} was downloaded."
+        )
+    return notes
 
 
 def _no_longer_scored(

@@ -24,7 +24,7 @@ class Export:
     empty: list[tuple[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     entries: dict[str, str] = field(default_factory=dict)  # each student's score, or their excusal
-    blank: set[str] = field(default_factory=set)  # those of them whose cell was empty
+    replaced: dict[str, str] = field(default_factory=dict)  # what was in the cell of each entry
     refused: set[str] = field(default_factory=set)  # whose score or work did not get through
     is_whole: bool = True  # not if the LMS has work that was never collected
 
@@ -183,9 +183,8 @@ def fill(
             result.scores += 1
         if standing and number in filled:
             entry = result.entries[standing.student]
-            if not old.strip("-"):
-                result.blank.add(standing.student)
-            elif _as_written(old) not in ("", entry):
+            result.replaced[standing.student] = _as_written(old) or old.strip("-").upper()
+            if _as_written(old) not in ("", entry):
                 result.notes.append(f"{standing.student}: the file's {old} becomes {entry}.")
     placed = {standing.person.id for standing in rows.values() if standing}
     for x in everyone:

@@ -185,7 +185,7 @@ def test_a_download_as_it_was_saved_gives_its_own_time(course, is_wrapped, made,
     sheet = saved_at(
         "2025-10-04 15:05", worksheet(bo={MODIFIED: LATE}, di=no_work("2025-10-04 15:05"))
     )
-    assert not collect(course, "hw01", path, sheet).dating
+    assert collect(course, "hw01", path, sheet).dating.startswith("The worksheet is as new as")
     assert uncollected(course) == expected
 
 
@@ -384,6 +384,36 @@ def test_last_times_worksheet_undoes_nothing(course, made):
     assert "undoes nothing" in moodle(course, folders, worksheet(ana=late), made=made).dating
     imported(course, worksheet(ana=late), "Full name", "Grade")
     assert results(course) == expected
+
+
+@pytest.mark.parametrize("learnt_by", ["export", "collect"])
+@pytest.mark.parametrize("is_withdrawn", [False, True])
+def test_the_first_download_does_not_withdraw_a_later_extension(course, learnt_by, is_withdrawn):
+    def sheet(is_extended):
+        return worksheet(ana={MODIFIED: LATE} | ({"Status": EXTENDED} if is_extended else {}))
+
+    set_terms(course, DUE)
+    moodle(course, folders := each_alone(course), sheet(False))
+    if learnt_by == "export":
+        imported(course, sheet(True), "Full name", "Grade")
+    else:
+        moodle(course, folders, sheet(True))
+    assert "disagree" in moodle(course, folders, sheet(False)).notes["ana"][0]
+    assert uncollected(course) == ["ana"]
+    moodle(course, folders, sheet(not is_withdrawn), made="2025-10-11 09:00")
+    assert results(course)["ana"] == (0.5 if is_withdrawn else 2)
+
+
+def test_an_old_worksheet_does_not_suggest_lifting_a_penalty(course):
+    set_terms(course, DUE)
+    moodle(course, each_alone(course), worksheet(bo={MODIFIED: LATE}))
+    assert moodle(course, each_alone(course), worksheet()).notes == {}
+    scores, written = imported(course, worksheet(), "Full name", "Grade")
+    assert scores[NAMES["bo"]] == "1"
+    assert "does not show these as late" not in str(written)
+    assert "by course.toml they are: bo" in str(
+        imported(course, worksheet(bo={MODIFIED: LATE}), "Full name", "Grade")[1]
+    )
 
 
 def test_a_file_that_export_wrote_is_no_worksheet_to_collect_with(course):

@@ -161,12 +161,14 @@ def test_a_gradebook_from_before_the_last_import_is_called_out_of_date(course):
     enrolled(course)
     collect(course, "hw01", download({"a_11_801_hw01.ipynb": work(course)}))
     grade(course, "hw01")
-    assert "typed into the LMS for these students since lms.csv was" in notes(CANVAS)
+    assert "typed into the LMS for these students after lms.csv was" in notes(CANVAS)
     by_hand = Path("out.csv").read_text(encoding="utf-8-sig").replace(",8\n", ",7.5\n")
     for _ in ["once", "twice"]:
         assert "lms.csv lacks 1 score that you exported before" in notes(CANVAS)
     assert "al1: the file's 7.5 becomes 8" in (said := notes(by_hand))
+    assert "may have been changed by hand: al1." in said
     assert "out of date" not in said
+    assert "by hand" not in notes(by_hand.replace(",7.5\n", ",8.00\n"))
 
 
 KILLED = """

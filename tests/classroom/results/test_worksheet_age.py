@@ -13,6 +13,8 @@ from tests.classroom.results.moodle_files import (
     MODIFIED,
     all_but_di,
     each_alone,
+    imported,
+    moodle,
     moodles_zip,
     no_work,
     saved_at,
@@ -20,7 +22,7 @@ from tests.classroom.results.moodle_files import (
     worksheet,
 )
 
-SENT = "2025-10-06 09:00"
+SENT, DATED = "2025-10-06 09:00", "The worksheet is as new as the zip"
 
 
 def collected(course, di, sent=SENT, force=False, **rows):
@@ -32,9 +34,9 @@ def collected(course, di, sent=SENT, force=False, **rows):
 @pytest.mark.parametrize(
     ("written", "sign"),
     [
-        ("2025-10-01 22:00", "does not show missing work as overdue"),
-        ("2025-10-02 08:30", "written by 2025-10-02 08:31"),
-        ("2025-10-06 07:30", "written by 2025-10-06 07:59"),
+        ("2025-10-01 22:00", "Di Day's work as not yet overdue"),
+        ("2025-10-02 08:30", "at most 9 hours overdue"),
+        ("2025-10-06 07:30", "at most 104 hours overdue"),
     ],
 )
 def test_a_copy_of_an_old_worksheet_is_refused(course, written, sign):
@@ -42,7 +44,7 @@ def test_a_copy_of_an_old_worksheet_is_refused(course, written, sign):
     with pytest.raises(CourseError, match=sign):
         collected(course, no_work(written))
     assert held(course) == {}
-    assert not collected(course, no_work(SENT), bo={MODIFIED: LATE}).dating
+    assert DATED in collected(course, no_work(SENT), bo={MODIFIED: LATE}).dating
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -50,9 +52,9 @@ def test_a_new_worksheet_passes_and_one_from_ninety_minutes_before_does_not(cour
     set_terms(course, DUE)
     hours = random.Random(seed).uniform(2, 20 if seed % 2 else 500)
     sent = f"{when('2025-10-01 23:59', hours):%Y-%m-%d %H:%M}"
-    with pytest.raises(CourseError, match="seems older"):
+    with pytest.raises(CourseError, match="too little for this download"):
         collected(course, no_work(str(when(sent, -1.5))), sent)
-    assert not collected(course, no_work(sent), sent).dating
+    assert DATED in collected(course, no_work(sent), sent).dating
 
 
 @pytest.mark.parametrize(
@@ -65,14 +67,14 @@ def test_a_new_worksheet_passes_and_one_from_ninety_minutes_before_does_not(cour
 def test_a_change_of_the_clocks_does_not_age_a_worksheet(course, due, sent, wait):
     set_terms(course, f"due = {due}:00\n")
     di = {"Status": f"No submission - Assignment is overdue by: {wait} -  - ", MODIFIED: "-"}
-    assert not collected(course, di, sent).dating
+    assert DATED in collected(course, di, sent).dating
 
 
 @pytest.mark.parametrize("remedy", ["due", "extension", "force"])
 def test_a_due_date_that_only_moodle_has_is_refused_until_it_is_copied(course, remedy):
     set_terms(course, DUE)
     di = no_work(SENT, due="2025-10-03 23:59")
-    with pytest.raises(CourseError, match=r"later due date than course\.toml"):
+    with pytest.raises(CourseError, match=r"Moodle has a later due date"):
         collected(course, di)
     if remedy == "due":
         set_terms(course, "due = 2025-10-03 23:59:00\n")
@@ -86,7 +88,7 @@ def test_one_override_among_those_with_no_work_does_not_age_a_worksheet(course):
     set_terms(course, DUE)
     path = moodles_zip({"Bo ONeil_22": "his"}, SENT, SENT)
     sheet = worksheet(cy=no_work(SENT, due="2025-10-09 12:00"), di=no_work(SENT))
-    assert not collect(course, "hw01", path, sheet).dating
+    assert DATED in collect(course, "hw01", path, sheet).dating
 
 
 @pytest.mark.parametrize(
@@ -104,6 +106,25 @@ def test_a_worksheet_that_nothing_dates_says_what_to_check_in_moodle(course, di)
     path = moodles_zip(all_but_di(course) if di else each_alone(course), SENT, SENT)
     got = collect(course, "hw01", path, saved_at(SENT, worksheet(di=di)))
     assert "last modified after 2025-10-01 21:00" in got.dating
+
+
+def test_an_earlier_due_date_in_moodle_dates_nothing_and_is_named_by_export(course):
+    set_terms(course, "due = 2025-10-04 23:59:00\n")
+    bo = {"Status": "Submitted for grading - 2 days 15 hours late -  - ", MODIFIED: LATE}
+    sheet = worksheet(bo=bo, di=no_work("2025-10-03 09:00"))  # three days old, by chance
+    assert (
+        "Nothing in the worksheet"
+        in moodle(course, all_but_di(course), sheet, made=SENT, saved=SENT).dating
+    )
+    for terms, is_named in [
+        ("due = 2025-10-04 23:59:00\n", True),
+        ("due = 2025-10-02 23:59:00\n", True),
+        (DUE, False),
+        (DUE + "extensions = { bo = 2025-10-04 23:59:00 }\n", False),
+    ]:
+        set_terms(course, terms)
+        notes = " ".join(imported(course, sheet, "Full name", "Grade")[1].notes)
+        assert ("later than they are counted: bo." in notes) == is_named
 
 
 def test_a_worksheets_age_does_not_matter_where_lateness_costs_nothing(course):
