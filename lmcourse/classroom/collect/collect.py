@@ -5,7 +5,7 @@ Everything is unpacked in a staging folder first, so a download that is refused 
 
 import contextlib
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime, tzinfo
 from pathlib import Path
 
 from lmcourse.classroom.collect import archive, grouping, worksheet_age
@@ -18,7 +18,7 @@ from lmcourse.classroom.gradebook.staging import staging
 from lmcourse.classroom.joining import join_work
 from lmcourse.classroom.lms import moodle
 from lmcourse.classroom.lms.sheet import Sheet, read_sheet
-from lmcourse.classroom.lms.worksheet import read_rows
+from lmcourse.classroom.lms.worksheet import read_rows, saved_at
 from lmcourse.classroom.roster import merge
 from lmcourse.classroom.settings import read_settings
 
@@ -44,12 +44,12 @@ def collect(
             if not force:
                 _check_assignment(course, assignment, download)
             if worksheet or download.lms == moodle.LMS.name:
-                sheet = _worksheet(download, worksheet)
+                sheet, saved = _worksheet(download, worksheet, settings.zone)
                 rows, roster = read_rows(sheet), merge(course, roster, sheet)[0]
                 download = grouping.by_worksheet(download, rows, sheet.name)
-                download = replace(download, sheet_saved=_saved(worksheet))
+                download = replace(download, sheet_saved=saved)
                 download = dated(download, path, rows, course, settings, downloaded)
-                worksheet_age.check_file(download, settings)
+                worksheet_age.check_file(download)
                 if not force:
                     age = worksheet_age.check_rows(download, rows, roster, settings, assignment)
                     download = replace(download, sheet_age=age)
@@ -71,10 +71,6 @@ def collect(
         return intake.commit(rows)
 
 
-def _saved(path: Path | None) -> str:
-    return datetime.fromtimestamp(path.stat().st_mtime, UTC).isoformat() if path else ""
-
-
 def _check_assignment(course: Course, assignment: str, download: Download) -> None:
     names = notebook_names(download)
     counts = {
@@ -89,7 +85,7 @@ def _check_assignment(course: Course, assignment: str, download: Download) -> No
         )
 
 
-def _worksheet(download: Download, path: Path | None) -> Sheet:
+def _worksheet(download: Download, path: Path | None, zone: tzinfo) -> tuple[Sheet, datetime]:
     if download.lms != moodle.LMS.name:
         raise CourseError("--worksheet is for Moodle, and this download is not from there.")
     if path is None or (sheet := read_sheet(path)).lms is not moodle.LMS:
@@ -103,4 +99,4 @@ def _worksheet(download: Download, path: Path | None) -> Sheet:
             f"{sheet.name} does not say when the work came, so it may be a file that `export` "
             "wrote. Nothing was collected. Give the worksheet as Moodle sent it."
         )
-    return sheet
+    return sheet, saved_at(path, zone)

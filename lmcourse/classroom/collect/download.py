@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 
 from lmcourse.classroom.collect import archive
 from lmcourse.classroom.collect.archive import Allowance, Member, Refused
@@ -34,7 +34,7 @@ class Download:
     sent: datetime | None = None  # the latest that it can have been downloaded, if it is real
     is_told: bool = False  # the instructor said when it was downloaded
     dating: str = ""  # what they should know of how it was dated
-    sheet_saved: str = ""  # when its worksheet was, in UTC
+    sheet_saved: datetime = datetime(1970, 1, 1, tzinfo=UTC)  # when its worksheet was
     sheet_age: str = ""  # what they should know of how old that worksheet is
 
 

@@ -234,6 +234,7 @@ class Intake:
             downloaded="" if self._force else self._download.downloaded,
             clock_offset=self._download.clock_offset,
             is_estimate=not self._download.is_told and self._download.clock_offset != 0,
+            is_real=bool(self._download.sent),
         )
 
     def _student(self, new: Receipt) -> str:

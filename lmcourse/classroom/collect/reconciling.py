@@ -5,6 +5,7 @@ The zip has the files and the worksheet has their times, and either may be out o
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import UTC
 
 from lmcourse.classroom.collect.download import Download
 from lmcourse.classroom.gradebook.rows import Receipt
@@ -12,6 +13,7 @@ from lmcourse.classroom.gradebook.store import Gradebook
 from lmcourse.classroom.lms import worksheet
 from lmcourse.classroom.lms.worksheet import Row
 
+_AGE_OF_ZIP = ["zipped", "downloaded", "clock_offset", "is_estimate", "is_real"]
 _MISMATCH = (
     "The worksheet does not know of the files from {}, so it does not go with this zip, and no new "
     "work takes its time from it. Download the zip and the worksheet again, and collect them."
@@ -37,9 +39,7 @@ class Reconciler:
         # It is no newer than the last zip, so it can vouch for nothing but its own time.
         is_better = self._download.is_told or "" < old.downloaded < new.downloaded
         dated = new if is_better and new.zipped == old.zipped else old
-        kept = {
-            x: getattr(dated, x) for x in ["zipped", "downloaded", "clock_offset", "is_estimate"]
-        }
+        kept = {x: getattr(dated, x) for x in _AGE_OF_ZIP}
         time = min(old.time or new.time, new.time)
         return replace(new, time=time, has_newer=old.has_newer, **kept)
 
@@ -49,7 +49,8 @@ class Reconciler:
             came_after_its_zip = "" < old.downloaded <= old.time and not old.is_estimate
             return ("" if came_after_its_zip else old.time) or old.time_before
         # A worksheet that was saved after these files were collected knows of them.
-        is_known = not old.time and self._download.sheet_saved > old.collected
+        saved = self._download.sheet_saved.astimezone(UTC).isoformat()
+        is_known = not old.time and saved > old.collected
         return "" if is_known else old.time_before
 
     def timed(self, staged: Mapping[str, Receipt], rows: Sequence[Row]) -> dict[str, Receipt]:
@@ -74,7 +75,7 @@ class Reconciler:
         for student in after.keys() - self._before.keys():  # no worksheet has shown them before
             after[student] = replace(after[student], past_extensions=[])
         granted = worksheet.extensions(rows)
-        is_outdated = worksheet.is_outdated(rows, self._before)
+        is_outdated = worksheet.is_outdated(rows, self._download.sheet_saved, self._before)
         is_old = self._unknown or is_outdated or "" < zipped < newest
         if is_old and self._before and not self._force:
             known = {student: now[student] for student in self._before}

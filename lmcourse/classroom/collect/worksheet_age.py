@@ -11,15 +11,15 @@ from datetime import UTC, datetime, timedelta
 from lmcourse.classroom.collect.dating import SLACK, TYPED
 from lmcourse.classroom.collect.download import Download
 from lmcourse.classroom.course import CourseError
-from lmcourse.classroom.lms.overdue import due_by, overdue_at_most
+from lmcourse.classroom.lms.overdue import due_between, overdue_at_most
 from lmcourse.classroom.lms.worksheet import Row
 from lmcourse.classroom.people import Roster
 from lmcourse.classroom.settings import FILE, Settings
 from lmcourse.terminal import count
 
 
-def check_file(download: Download, settings: Settings) -> None:
-    saved = datetime.fromisoformat(download.sheet_saved).astimezone(settings.zone)
+def check_file(download: Download) -> None:
+    saved = download.sheet_saved
     if download.sent and saved < download.sent - SLACK:
         raise CourseError(
             f"The worksheet was saved at {saved:{TYPED} %Z}, before this download, so it may not "
@@ -50,8 +50,10 @@ def check_rows(
         if written + grace < earliest - SLACK:  # Moodle's due date may include the grace
             raise CourseError(_too_old(name, wait, terms.due, assignment))
         # If Moodle has an earlier due date, the worksheet is older than `written`.
-        is_earlier = any((due := due_by(x, settings.zone)) and due < terms.due for x in rows)
-        latest = datetime.fromisoformat(download.sheet_saved) + timedelta(hours=1)
+        is_earlier = any(
+            (due := due_between(x, settings.zone)) and due[1] < terms.due for x in rows
+        )
+        latest = download.sheet_saved + timedelta(hours=1)
         if last and not is_earlier and download.sent - SLACK <= written <= latest + SLACK:
             return f"The worksheet is as new as the zip, to the hour, and has no work after {last}."
     return last and (
@@ -65,9 +67,9 @@ def _too_old(name: str, wait: timedelta, due: datetime, assignment: str) -> str:
     hours = count(math.ceil(wait / timedelta(hours=1)), "hour")
     shown = f"at most {hours} overdue" if wait else "not yet overdue"
     return (
-        f"The worksheet shows {name}'s work as {shown}, which is too little for this download: by "
+        f"The worksheet shows {name} as {shown}, which is too little for this download: by "
         f"{FILE} it was due at {due:{TYPED}}. Nothing was collected. If the worksheet is an old "
         "one, it could hide late work, so download it again. If it is new, Moodle has a later due "
-        f"date, or none. Make the two agree or, if that date is {name}'s alone, put it under "
-        f"[assignments.{assignment}.extensions]."
+        f"date, or none. Make the two agree or, if that date is {name}'s alone, put it beside "
+        f"their login under [assignments.{assignment}.extensions]."
     )

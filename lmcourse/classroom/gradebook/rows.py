@@ -32,11 +32,12 @@ class Receipt:
     handed_in_before: str = ""  # likewise, as course.toml gave it
     shelved: int = 0  # attempts in superseded/. If there are more now, this receipt is out of date
     senders: list[str] = field(default_factory=list)  # a group's keys; this attempt's comes last
-    # These four say how old Moodle's zip is.
+    # These five say how old Moodle's zip is.
     zipped: str = ""  # the time inside it, in a zone that is not known
     downloaded: str = ""  # the earliest that it can have been, on the worksheet's clock
     clock_offset: float | None = None  # the hours by which that is ahead of the zip's, if known
     is_estimate: bool = False  # it may have been downloaded well after `downloaded`
+    is_real: bool = False  # Moodle wrote it, and not a script that rehearses with made-up dates
     # These come from Moodle's worksheet.
     extension: str = ""  # on the LMS's clock
     past_extensions: list[str] = field(default_factory=list)  # now replaced; "" stands for none

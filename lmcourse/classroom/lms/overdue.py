@@ -23,12 +23,12 @@ def overdue_at_most(row: Row) -> timedelta | None:
     return _span(found, rounded_up=True)
 
 
-def due_by(row: Row, zone: tzinfo) -> datetime | None:
-    """The latest that Moodle's due date can be, to the minute, if this row's work is late."""
-    if row.extension or not (row.time and (found := re.search(f"{_SPAN} late", row.status))):
+def due_between(row: Row, zone: tzinfo) -> tuple[datetime, datetime] | None:
+    """The earliest and the latest that Moodle's due date can be, if this row's work is late."""
+    if not (row.time and (found := re.search(f"{_SPAN} late", row.status))):
         return None
     came = datetime.fromisoformat(row.time).replace(tzinfo=zone).astimezone(UTC)
-    return (came - _span(found) + timedelta(minutes=1)).astimezone(zone)
+    return came - _span(found, rounded_up=True), came - _span(found) + timedelta(minutes=1)
 
 
 def is_on_time(row: Row) -> bool:

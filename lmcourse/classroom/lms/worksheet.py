@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta, tzinfo
+from pathlib import Path
 
 from lmcourse.classroom.gradebook.rows import Receipt
 from lmcourse.classroom.lms import moodle
@@ -42,6 +44,10 @@ def read_rows(sheet: Sheet) -> list[Row]:
         times = written_time(time), written_time(until) or until
         rows.append(Row(keys[0], name, group and group_key(group), status.casefold(), *times))
     return rows
+
+
+def saved_at(path: Path, zone: tzinfo) -> datetime:
+    return datetime.fromtimestamp(path.stat().st_mtime, zone)
 
 
 def group_key(name: str) -> str:
@@ -92,8 +98,11 @@ def exported(receipts: Mapping[str, Receipt], rows: Sequence[Row]) -> dict[str, 
     return found
 
 
-def is_outdated(rows: Sequence[Row], receipts: Mapping[str, Receipt]) -> bool:
+def is_outdated(rows: Sequence[Row], saved: datetime, receipts: Mapping[str, Receipt]) -> bool:
     """Whether these rows know less than a worksheet that was collected, and so have no news."""
+    since, now = (saved + timedelta(minutes=2)).isoformat(), datetime.now(saved.tzinfo).isoformat()
+    if any(x.is_real and since < x.downloaded < now for x in receipts.values()):
+        return True
     by_key = _by_key(rows)
     times = [(_time(by_key.get(x.key, [])), x.time) for x in receipts.values() if x.time]
     is_behind = any("" < shown < known for shown, known in times)
@@ -162,9 +171,10 @@ def changes(before: Receipt, after: Receipt) -> Iterator[str]:
     """What a collect's worksheet did that would be wrong if it is an old one."""
     again = "If the worksheet is an old one, collect again with a new one."
     if after.extension < before.extension:
+        instead = f"has one to {after.extension}" if after.extension else "does not have it"
         yield (
-            f"The extension to {before.extension} no longer counts, as this worksheet does not "
-            f"have it. {again}"
+            f"The extension to {before.extension} no longer counts, as this worksheet {instead}. "
+            f"{again}"
         )
     elif after.extension in before.past_extensions:
         yield f"The extension to {after.extension} was withdrawn, and now counts again. {again}"

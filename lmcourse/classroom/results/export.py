@@ -5,16 +5,18 @@ from pathlib import Path
 
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.gradebook import open_gradebook, read_receipts
-from lmcourse.classroom.lms import SYSTEMS, canvas, moodle, overdue, plain, worksheet
+from lmcourse.classroom.lms import SYSTEMS, canvas, plain
 from lmcourse.classroom.lms.sheet import as_csv, own_text, read_sheet
 from lmcourse.classroom.results import filling
 from lmcourse.classroom.results.filling import Export, two_decimals
-from lmcourse.classroom.results.lateness import days_late
+from lmcourse.classroom.results.from_moodle import current_rows, disagreements, learn_from
 from lmcourse.classroom.results.standings import Standing, standings
 from lmcourse.classroom.results.status import note_left_out, note_made
-from lmcourse.classroom.settings import FILE, Settings, read_settings
+from lmcourse.classroom.settings import FILE, read_settings
 from lmcourse.files import write_whole
 from lmcourse.terminal import count
+
+Exported = dict[str, list[str]]  # every entry that each student has had, the latest last
 
 
 def export(
@@ -26,10 +28,11 @@ def export(
     if into and out.exists() and out.samefile(into):
         raise CourseError(f"Give --out another name, so that {into.name} is kept as it is.")
     sheet, result = read_sheet(into) if into else None, Export()
-    in_moodle = worksheet.read_rows(sheet) if sheet and sheet.lms is moodle.LMS else []
+    settings = read_settings(course)
+    in_moodle = current_rows(course, assignment, sheet, into, settings) if sheet and into else []
     if in_moodle:
-        result.notes += _learn_from(course, assignment, in_moodle)
-    everyone, settings = standings(course, assignment), read_settings(course)
+        result.notes += learn_from(course, assignment, in_moodle)
+    everyone = standings(course, assignment)
     terms, receipts = settings.terms(assignment), read_receipts(course, assignment)
     if all(standing.status == "missing" for standing in everyone):
         step = "enter" if terms.entered else "collect"
@@ -62,7 +65,7 @@ def export(
         result.notes.append(f"Less a penalty for lateness: {each}.")
     if slips := [f"{x.student} ({x.lateness.slip_days})" for x in everyone if x.lateness.slip_days]:
         result.notes.append(f"Slip days used: {', '.join(slips)}.")
-    result.notes += _unlike_moodle(everyone, in_moodle, settings, assignment)
+    result.notes += disagreements(everyone, in_moodle, settings, assignment)
     if (late or slips) and sheet and sheet.lms is canvas.LMS:
         result.notes.append("Turn off Canvas's own late policy, or it will deduct again.")
     if settings.late.has_policy and not (terms.due or terms.entered):
@@ -80,76 +83,27 @@ def export(
     return result
 
 
-def _learn_from(course: Course, assignment: str, rows: list[worksheet.Row]) -> list[str]:
-    """Store what Moodle's worksheet says, and name what differs from the one that was collected."""
-    course.require(assignment)
+def _note_entries(course: Course, assignment: str, entries: dict[str, str]) -> Exported:
+    """Store this export's entries, and return those from before it."""
     with open_gradebook(course, writing=True) as gradebook:
-        if worksheet.is_outdated(rows, before := gradebook.receipts(assignment)):
-            return []
-        gradebook.save_receipts(assignment, after := worksheet.exported(before, rows))
-        granted = gradebook.extensions(assignment) | worksheet.extensions(rows)
-        gradebook.save_extensions(assignment, granted)
-    notes = [
-        f"{student}: this worksheet's extension to {receipt.extension} now counts."
-        for student, receipt in after.items()
-        if receipt.extension != before[student].extension
-    ]
-    idle = worksheet.without_work(rows)
-    if gone := [student for student, x in after.items() if x.key in idle and not x.is_draft]:
-        notes.append(
-            f"This worksheet shows no work from {', '.join(gone)}, though theirs was collected and "
-            "counts. If the worksheet is new, the work was removed: download it all, and collect."
-        )
-    return notes
-
-
-def _unlike_moodle(
-    everyone: list[Standing], rows: list[worksheet.Row], settings: Settings, assignment: str
-) -> list[str]:
-    """A worksheet shows neither Moodle's due date nor an override of it, but only who is late."""
-    by_key, here, there = {row.key: row for row in rows}, [], []
-    due, grace = settings.terms(assignment).due, settings.late.grace_minutes
-    for x in everyone:
-        late, row = x.lateness, next((by_key[key] for key in x.person.keys if key in by_key), None)
-        if not (row and late.handed_in and late.handed_in.isoformat()[:16] == row.time[:16]):
-            continue  # the row is about other work
-        if (x.penalty or late.slip_days) and overdue.is_on_time(row):
-            here.append(x.student)
-        theirs = overdue.due_by(row, settings.zone)
-        by_moodle = days_late(late.handed_in, theirs, grace) if theirs else 0
-        if due and late.due == due and by_moodle > (late.days or 0):
-            there.append(x.student)
-    notes = []
-    if here:
-        notes.append(
-            f"Moodle does not show these as late, but by {FILE} they are: {', '.join(here)}. If "
-            f"Moodle has a later due date for them, put it in {FILE}, and export again."
-        )
-    if there and settings.charges_lateness(assignment):
-        notes.append(
-            f"Moodle has an earlier due date than {FILE}, and shows these as later than they are "
-            f"counted: {', '.join(there)}. If its date is right, copy it, and export again."
-        )
-    return notes
-
-
-def _note_entries(course: Course, assignment: str, entries: dict[str, str]) -> dict[str, str]:
-    """Store this export's entries, and return each student's last one before it."""
-    with open_gradebook(course, writing=True) as gradebook:
-        before: dict[str, str] = json.loads(gradebook.made_from(assignment, "exported") or "{}")
-        gradebook.save_made_from(assignment, "exported", json.dumps(before | entries))
+        before: Exported = json.loads(gradebook.made_from(assignment, "exports") or "{}")
+        after = {
+            student: [*(x for x in before.get(student, []) if x != entry), entry]
+            for student, entry in entries.items()
+        }
+        gradebook.save_made_from(assignment, "exports", json.dumps(before | after))
     return before
 
 
-def _what_is_replaced(
-    name: str, assignment: str, before: dict[str, str], result: Export
-) -> list[str]:
+def _what_is_replaced(name: str, assignment: str, before: Exported, result: Export) -> list[str]:
     """An export may never have been imported, so the next one has to have every score again."""
     cells, notes = {x: cell for x, cell in result.replaced.items() if x in before}, []
-    if edited := [x for x, cell in cells.items() if cell not in ("", before[x], result.entries[x])]:
+    if edited := [
+        x for x, cell in cells.items() if cell not in ("", *before[x], result.entries[x])
+    ]:
         notes.append(
-            f"{name} has scores that the last export did not give, so they may have been changed "
-            f"by hand: {', '.join(edited)}. The import would undo that. To keep one, give the same "
+            f"{name} has scores that no export gave, so they may have been changed by hand: "
+            f"{', '.join(edited)}. The import would undo that. To keep one, give the same "
             f"mark in `lmcourse mark {assignment}`, and export again."
         )
     if missing := [x for x, cell in cells.items() if not cell]:
@@ -167,11 +121,9 @@ def _what_is_replaced(
     return notes
 
 
-def _no_longer_scored(
-    before: dict[str, str], everyone: list[Standing], result: Export
-) -> list[str]:
+def _no_longer_scored(before: Exported, everyone: list[Standing], result: Export) -> list[str]:
     unscored = {x.student for x in everyone if x.score is None} - result.entries.keys()
-    return [f"{student} ({before[student]})" for student in sorted(unscored & before.keys())]
+    return [f"{student} ({before[student][-1]})" for student in sorted(unscored & before.keys())]
 
 
 def _table(everyone: list[Standing], result: Export) -> bytes:

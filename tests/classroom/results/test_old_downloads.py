@@ -410,8 +410,8 @@ def test_an_old_worksheet_does_not_suggest_lifting_a_penalty(course):
     assert moodle(course, each_alone(course), worksheet()).notes == {}
     scores, written = imported(course, worksheet(), "Full name", "Grade")
     assert scores[NAMES["bo"]] == "1"
-    assert "does not show these as late" not in str(written)
-    assert "by course.toml they are: bo" in str(
+    assert "later by course.toml" not in str(written)
+    assert "than by Moodle: bo" in str(
         imported(course, worksheet(bo={MODIFIED: LATE}), "Full name", "Grade")[1]
     )
 

@@ -113,7 +113,7 @@ def test_a_penalty_for_work_that_moodle_does_not_call_late_is_named(course):
     set_terms(course, DUE)
     late = {MODIFIED: LATE, "Status": "Submitted for grading - 2 days 15 hours late -  - "}
     moodle(course, each_alone(course), sheet := worksheet(ana=late, bo={MODIFIED: LATE}))
-    assert "by course.toml they are: bo." in str(imported(course, sheet, "Grade", "Grade")[1].notes)
+    assert "than by Moodle: bo." in str(imported(course, sheet, "Grade", "Grade")[1].notes)
 
 
 def test_a_folder_that_was_moved_out_of_a_group_does_not_come_back(course):
@@ -168,7 +168,9 @@ def test_a_gradebook_from_before_the_last_import_is_called_out_of_date(course):
     assert "al1: the file's 7.5 becomes 8" in (said := notes(by_hand))
     assert "may have been changed by hand: al1." in said
     assert "out of date" not in said
-    assert "by hand" not in notes(by_hand.replace(",7.5\n", ",8.00\n"))
+    set_terms(course, 'excused = ["al1"]', late="")
+    for _ in ["exported, but not imported", "exported again"]:
+        assert "by hand" not in notes(by_hand.replace(",7.5\n", ",8.00\n"))
 
 
 KILLED = """

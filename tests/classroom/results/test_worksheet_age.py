@@ -9,8 +9,10 @@ from lmcourse.classroom.course import CourseError
 from tests.classroom.making import held, set_terms, write
 from tests.classroom.results.moodle_files import (
     DUE,
+    EXTENDED,
     LATE,
     MODIFIED,
+    NAMES,
     all_but_di,
     each_alone,
     imported,
@@ -34,7 +36,7 @@ def collected(course, di, sent=SENT, force=False, **rows):
 @pytest.mark.parametrize(
     ("written", "sign"),
     [
-        ("2025-10-01 22:00", "Di Day's work as not yet overdue"),
+        ("2025-10-01 22:00", "Di Day as not yet overdue"),
         ("2025-10-02 08:30", "at most 9 hours overdue"),
         ("2025-10-06 07:30", "at most 104 hours overdue"),
     ],
@@ -120,11 +122,58 @@ def test_an_earlier_due_date_in_moodle_dates_nothing_and_is_named_by_export(cour
         ("due = 2025-10-04 23:59:00\n", True),
         ("due = 2025-10-02 23:59:00\n", True),
         (DUE, False),
-        (DUE + "extensions = { bo = 2025-10-04 23:59:00 }\n", False),
+        (DUE + "extensions = { bo = 2025-10-04 23:59:00 }\n", True),
     ]:
         set_terms(course, terms)
         notes = " ".join(imported(course, sheet, "Full name", "Grade")[1].notes)
-        assert ("later than they are counted: bo." in notes) == is_named
+        assert ("a later due date or extension: bo." in notes) == is_named
+
+
+@pytest.mark.parametrize(
+    ("status", "terms", "said"),
+    [
+        ("2 days 15 hours late", DUE, ""),
+        ("2 days 15 hours late", "due = 2025-10-02 09:00:00\n", ""),  # three days by either
+        ("1 day 15 hours late", DUE, "later by course.toml than by Moodle: bo."),
+        ("1 day late", "due = 2025-10-04 14:30:00\n", "later by Moodle than by course.toml"),
+        ("1 day late", "due = 2025-10-03 14:30:00\n", ""),
+        (EXTENDED, DUE + "extensions = { bo = 2025-10-03 12:00:00 }", "the longer one counts: bo."),
+        (EXTENDED, DUE + "extensions = { bo = 2025-10-04 18:00:00 }", ""),
+    ],
+)
+def test_export_names_those_whose_days_late_depend_on_whose_dates_count(
+    course, status, terms, said
+):
+    set_terms(course, DUE)
+    status = status if status == EXTENDED else f"Submitted for grading - {status} -  - "
+    before = {MODIFIED: "Wednesday, 1 October 2025, 9:00 AM"}
+    sheet = worksheet(ana=before, bo={"Status": status, MODIFIED: LATE}, cy=before, di=before)
+    moodle(course, each_alone(course), sheet)
+    set_terms(course, terms)
+    notes = [x for x in imported(course, sheet, "Full name", "Grade")[1].notes if "These " in x]
+    assert [said in note for note in notes] == [True] * bool(said)
+
+
+@pytest.mark.parametrize("step", ["export", "collect"])
+@pytest.mark.parametrize("is_granted", [False, True])
+def test_a_worksheet_saved_before_the_last_zip_changes_no_extension(course, step, is_granted):
+    def sheet(is_extended, saved):
+        cells = {MODIFIED: LATE} | ({"Status": EXTENDED} if is_extended else {})
+        return saved_at(saved, worksheet(ana=cells))
+
+    set_terms(course, DUE)
+    moodle(course, each_alone(course), sheet(is_granted, SENT), made=SENT, saved=SENT)
+    old = sheet(not is_granted, before := "2025-10-05 09:00")
+    if step == "collect":
+        moodle(course, each_alone(course), old, made=before, saved=before)
+    assert imported(course, old, "Full name", "Grade")[0][NAMES["ana"]] == "14"[is_granted]
+
+
+def test_a_made_up_download_does_not_age_a_worksheet(course):
+    set_terms(course, DUE)
+    moodle(course, each_alone(course), worksheet(ana={MODIFIED: LATE}), by_script=True)
+    sheet = saved_at("2025-01-01", worksheet(ana={MODIFIED: LATE, "Status": EXTENDED}))
+    assert imported(course, sheet, "Full name", "Grade")[0][NAMES["ana"]] == "4"
 
 
 def test_a_worksheets_age_does_not_matter_where_lateness_costs_nothing(course):
