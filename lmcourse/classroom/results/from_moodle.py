@@ -65,7 +65,9 @@ def disagreements(
     """A worksheet shows neither Moodle's due date nor an override, but only how late work is."""
     if not settings.charges_lateness(assignment):
         return []
-    by_key, names = {row.key: row for row in rows}, defaultdict(list)
+    # Moodle calls a group's other members late, though one member's extension counts for them.
+    granted, names = worksheet.extensions(rows), defaultdict(list)
+    by_key = {row.key: row for row in rows if row.extension == granted.get(row.key, "")}
     for x in everyone:
         row = next((by_key[key] for key in x.person.keys if key in by_key), None)
         if row and x.score is not None and (note := _disagreement(x, row, settings, assignment)):

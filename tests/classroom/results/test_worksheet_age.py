@@ -21,6 +21,7 @@ from tests.classroom.results.moodle_files import (
     no_work,
     saved_at,
     when,
+    work,
     worksheet,
 )
 
@@ -167,6 +168,17 @@ def test_a_worksheet_saved_before_the_last_zip_changes_no_extension(course, step
     if step == "collect":
         moodle(course, each_alone(course), old, made=before, saved=before)
     assert imported(course, old, "Full name", "Grade")[0][NAMES["ana"]] == "14"[is_granted]
+
+
+def test_a_partners_extension_is_no_disagreement_with_moodle(course):
+    set_terms(course, DUE)
+    own, other = {"Group": "A", MODIFIED: LATE}, {"Group": "B"}
+    late = {"Status": "Submitted for grading - 2 days 15 hours late -  - "}
+    sheet = worksheet(ana=own | {"Status": EXTENDED}, bo=own | late, cy=other, di=other)
+    moodle(course, dict.fromkeys(["A_1", "B_2"], work(course)), sheet)
+    scores, written = imported(course, sheet, "Full name", "Grade")
+    assert scores[NAMES["bo"]] == "4"
+    assert "These are later" not in str(written.notes)
 
 
 def test_a_made_up_download_does_not_age_a_worksheet(course):
