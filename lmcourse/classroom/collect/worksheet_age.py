@@ -23,7 +23,7 @@ def check_file(download: Download) -> None:
     if download.sent and saved < download.sent - SLACK:
         raise CourseError(
             f"The worksheet was saved at {saved:{TYPED} %Z}, before this download, so it may not "
-            f"say when the latest work came. Nothing was collected. Download the worksheet again, "
+            "say when the latest work came. Nothing was collected. Download the worksheet again, "
             "and collect with the new one."
         )
 
@@ -33,10 +33,13 @@ def check_rows(
 ) -> str:
     """Refuse rows from before the zip, and return what is known of the age of any others."""
     terms, grace = settings.terms(assignment), timedelta(minutes=settings.late.grace_minutes)
-    can_cost = settings.charges_lateness(assignment)
-    if not (can_cost and terms.due and download.sent and download.sent > terms.due + grace):
-        return ""
     last = max((row.time for row in rows), default="")[:16].replace("T", " ")
+    if not (download.sent and last):
+        return ""
+    can_cost = settings.charges_lateness(assignment)
+    if not (can_cost and terms.due and download.sent > terms.due + grace):
+        # Its age cannot cost marks now, but the terms may yet change.
+        return f"The worksheet has no work after {last}. If Moodle has, download both again."
     waits = [
         (wait, row.name or row.key)
         for row in rows
@@ -54,9 +57,9 @@ def check_rows(
             (due := due_between(x, settings.zone)) and due[1] < terms.due for x in rows
         )
         latest = download.sheet_saved + timedelta(hours=1)
-        if last and not is_earlier and download.sent - SLACK <= written <= latest + SLACK:
+        if not is_earlier and download.sent - SLACK <= written <= latest + SLACK:
             return f"The worksheet is as new as the zip, to the hour, and has no work after {last}."
-    return last and (
+    return (
         "Nothing in the worksheet shows that it is as new as the zip, and an old copy would hide "
         f"late work. Check that nobody's submission in Moodle was last modified after {last}. If "
         "one was, download both again, and collect them."

@@ -188,10 +188,10 @@ def test_a_made_up_download_does_not_age_a_worksheet(course):
     assert imported(course, sheet, "Full name", "Grade")[0][NAMES["ana"]] == "4"
 
 
-def test_a_worksheets_age_does_not_matter_where_lateness_costs_nothing(course):
+def test_a_worksheets_age_refuses_nothing_where_lateness_costs_nothing(course):
     set_terms(course, DUE)
     early = no_work("2025-10-01 22:00")
-    assert not collected(course, early, "2025-10-01 23:00").dating
+    assert "no work after 2025-10-01 21:00" in collected(course, early, "2025-10-01 23:00").dating
     terms = f'format = 1\ntimezone = "America/New_York"\n[assignments.hw01]\n{DUE}'
     write(course.root / "course.toml", terms)
-    assert not collected(course, early).dating
+    assert "no work after 2025-10-01 21:00" in collected(course, early).dating
