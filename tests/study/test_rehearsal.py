@@ -28,7 +28,7 @@ from lmcourse.study.checked import describe
 from lmcourse.study.notebook import check_notebook
 from tests.classroom.making import command
 
-pytestmark = pytest.mark.xdist_group("rehearsal")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("rehearsal")]
 BACKWARDS = "food_slope = np.polyfit(households['foodexp'], households['income'] / 4, 1)[0] * 4"
 NO_DDOF = "def sample_means(z, mu, s):\n    m = (mu + s * z).mean(axis=1)\n    return m, m.std()"
 

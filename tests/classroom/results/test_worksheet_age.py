@@ -24,6 +24,9 @@ from tests.classroom.results.moodle_files import (
     work,
     worksheet,
 )
+from tests.grading.running import needs_sandbox
+
+pytestmark = [needs_sandbox, pytest.mark.usefixtures("warm"), pytest.mark.xdist_group("warm")]
 
 SENT, DATED = "2025-10-06 09:00", "The worksheet is as new as the zip"
 

@@ -68,6 +68,7 @@ def test_random_scores_give_the_grade_that_brute_force_does():
         assert total.letter(LETTERS) == letter_for(expected), seed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_a_random_term_gives_the_scores_and_grades_of_an_independent_calculation(course, seed):
     draw = random.Random(seed)
