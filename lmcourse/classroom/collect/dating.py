@@ -13,13 +13,12 @@ from pathlib import Path
 from lmcourse.classroom.collect.download import Download
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.gradebook import read_receipts
-from lmcourse.classroom.lms.worksheet import Row
+from lmcourse.classroom.lms.worksheet import SLACK, Row, saved_at
 from lmcourse.classroom.settings import Settings
 
 _HOUR = timedelta(hours=1)
 _FURTHEST = 26 * _HOUR  # between the clocks of two zones
 _NEAR = timedelta(minutes=10)  # a slow download may take this long, and no two zones are so close
-SLACK = timedelta(minutes=2)
 TYPED = "%Y-%m-%d %H:%M"
 
 
@@ -39,7 +38,7 @@ def dated(
     is_stamp, is_script = "other" not in writers, writers == {"script"}
     if not (is_stamp or told):
         return replace(download, downloaded=_in_minutes(datetime.min), dating=_no_stamp(first))
-    saved = datetime.fromtimestamp(path.stat().st_mtime, settings.zone).replace(tzinfo=None)
+    saved = saved_at(path, settings.zone).replace(tzinfo=None)
     zipped = first or saved
     if told:
         _check_told(told, zipped, is_stamp)

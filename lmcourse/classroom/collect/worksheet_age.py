@@ -8,11 +8,11 @@ import math
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
-from lmcourse.classroom.collect.dating import SLACK, TYPED
+from lmcourse.classroom.collect.dating import TYPED
 from lmcourse.classroom.collect.download import Download
 from lmcourse.classroom.course import CourseError
 from lmcourse.classroom.lms.overdue import due_between, overdue_at_most
-from lmcourse.classroom.lms.worksheet import Row
+from lmcourse.classroom.lms.worksheet import SLACK, Row
 from lmcourse.classroom.people import Roster
 from lmcourse.classroom.settings import FILE, Settings
 from lmcourse.terminal import count

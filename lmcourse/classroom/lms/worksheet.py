@@ -13,6 +13,7 @@ from lmcourse.classroom.lms.sheet import Sheet, text_of
 from lmcourse.classroom.people import key
 
 _EXTENSION = re.compile(r"extension granted until: (.*?)(?: -|$)", re.IGNORECASE)
+SLACK = timedelta(minutes=2)  # two times that are this close count as the same
 UNDATED = (
     "This work may have changed after the zip was downloaded. Collect again, and say when that "
     'was with --downloaded "YYYY-MM-DD HH:MM".'
@@ -100,7 +101,7 @@ def exported(receipts: Mapping[str, Receipt], rows: Sequence[Row]) -> dict[str, 
 
 def is_outdated(rows: Sequence[Row], saved: datetime, receipts: Mapping[str, Receipt]) -> bool:
     """Whether these rows know less than a worksheet that was collected, and so have no news."""
-    since, now = (saved + timedelta(minutes=2)).isoformat(), datetime.now(saved.tzinfo).isoformat()
+    since, now = (saved + SLACK).isoformat(), datetime.now(saved.tzinfo).isoformat()
     if any(x.is_real and since < x.downloaded < now for x in receipts.values()):
         return True
     by_key = _by_key(rows)

@@ -181,7 +181,7 @@ def unknown_times(course: Course, assignment: str) -> list[tuple[str, str]]:
     unknown = [x for x in standings(course, assignment) if x.lateness.days is None]
     unknown = [x for x in unknown if x.status != "excused"]
     settings = read_settings(course)
-    if settings.late.percent_per_day or settings.last_day(assignment) is not None:
+    if settings.charges_lateness(assignment):
         return [(x.student, x.lateness.remedy) for x in unknown]
     note = f"The LMS says late, but not when. {FILE} sets no penalty."
     return [(x.student, note) for x in unknown if x.lateness.is_flagged]

@@ -54,6 +54,10 @@ def worksheet(is_anonymous=False, **changes):
     return write("worksheet.csv", text.getvalue()).resolve()
 
 
+def ana_late(is_extended):
+    return worksheet(ana={MODIFIED: LATE} | ({"Status": EXTENDED} if is_extended else {}))
+
+
 def no_work(at, due="2025-10-01 23:59"):
     """The cells of someone who has handed in nothing, in a worksheet that is downloaded `at`."""
     wait = when(at) - when(due)

@@ -30,6 +30,7 @@ from tests.classroom.results.moodle_files import (
     NAMES,
     ON_TIME,
     all_but_di,
+    ana_late,
     each_alone,
     imported,
     moodle,
@@ -355,19 +356,16 @@ def test_a_copy_of_an_old_worksheet_gives_no_new_work_its_time(course, shown_by)
 @pytest.mark.parametrize("learnt_by", ["export", "collect"])
 @pytest.mark.parametrize("is_granted_again", [False, True])
 def test_an_old_worksheet_does_not_bring_back_an_extension(course, learnt_by, is_granted_again):
-    def sheet(is_extended):
-        return worksheet(ana={MODIFIED: LATE} | ({"Status": EXTENDED} if is_extended else {}))
-
     set_terms(course, DUE)
-    moodle(course, each_alone(course), sheet(True))
-    moodle(course, each_alone(course), sheet(False))
+    moodle(course, each_alone(course), ana_late(True))
+    moodle(course, each_alone(course), ana_late(False))
     if learnt_by == "export":
-        assert NAMES["ana"] not in imported(course, sheet(True), "Full name", "Grade")[0]
+        assert NAMES["ana"] not in imported(course, ana_late(True), "Full name", "Grade")[0]
     else:
-        assert "disagree" in moodle(course, each_alone(course), sheet(True)).notes["ana"][0]
-    imported(course, sheet(False), "Full name", "Grade")
+        assert "disagree" in moodle(course, each_alone(course), ana_late(True)).notes["ana"][0]
+    imported(course, ana_late(False), "Full name", "Grade")
     assert uncollected(course) == ["ana"]
-    moodle(course, each_alone(course), sheet(is_granted_again), made="2025-10-11 09:00")
+    moodle(course, each_alone(course), ana_late(is_granted_again), made="2025-10-11 09:00")
     assert results(course)["ana"] == (2 if is_granted_again else 0.5)
 
 
@@ -389,18 +387,15 @@ def test_last_times_worksheet_undoes_nothing(course, made):
 @pytest.mark.parametrize("learnt_by", ["export", "collect"])
 @pytest.mark.parametrize("is_withdrawn", [False, True])
 def test_the_first_download_does_not_withdraw_a_later_extension(course, learnt_by, is_withdrawn):
-    def sheet(is_extended):
-        return worksheet(ana={MODIFIED: LATE} | ({"Status": EXTENDED} if is_extended else {}))
-
     set_terms(course, DUE)
-    moodle(course, folders := each_alone(course), sheet(False))
+    moodle(course, folders := each_alone(course), ana_late(False))
     if learnt_by == "export":
-        imported(course, sheet(True), "Full name", "Grade")
+        imported(course, ana_late(True), "Full name", "Grade")
     else:
-        moodle(course, folders, sheet(True))
-    assert "disagree" in moodle(course, folders, sheet(False)).notes["ana"][0]
+        moodle(course, folders, ana_late(True))
+    assert "disagree" in moodle(course, folders, ana_late(False)).notes["ana"][0]
     assert uncollected(course) == ["ana"]
-    moodle(course, folders, sheet(not is_withdrawn), made="2025-10-11 09:00")
+    moodle(course, folders, ana_late(not is_withdrawn), made="2025-10-11 09:00")
     assert results(course)["ana"] == (0.5 if is_withdrawn else 2)
 
 

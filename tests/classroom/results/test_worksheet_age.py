@@ -14,6 +14,7 @@ from tests.classroom.results.moodle_files import (
     MODIFIED,
     NAMES,
     all_but_di,
+    ana_late,
     each_alone,
     imported,
     moodle,
@@ -162,8 +163,7 @@ def test_export_names_those_whose_days_late_depend_on_whose_dates_count(
 @pytest.mark.parametrize("is_granted", [False, True])
 def test_a_worksheet_saved_before_the_last_zip_changes_no_extension(course, step, is_granted):
     def sheet(is_extended, saved):
-        cells = {MODIFIED: LATE} | ({"Status": EXTENDED} if is_extended else {})
-        return saved_at(saved, worksheet(ana=cells))
+        return saved_at(saved, ana_late(is_extended))
 
     set_terms(course, DUE)
     moodle(course, each_alone(course), sheet(is_granted, SENT), made=SENT, saved=SENT)
