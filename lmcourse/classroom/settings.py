@@ -82,6 +82,7 @@ class Terms(_Section):
     handed_in: dict[str, Moment] = {}
     excused: list[str] = []
     accept_drafts: list[str] = []
+    ignore_moodle_due: bool = False
     groups: list[list[str]] = []
 
     @property

@@ -67,6 +67,9 @@ def run_collect(
     from lmcourse.classroom.collect.collect import collect
     from lmcourse.classroom.collect.exchange import find_exchange
     from lmcourse.classroom.course import CourseError
+    from lmcourse.classroom.gradebook import read_receipts
+    from lmcourse.classroom.results.from_moodle import disagreements
+    from lmcourse.classroom.results.standings import standings
     from lmcourse.classroom.results.status import unknown_times
     from lmcourse.classroom.settings import read_settings
 
@@ -102,11 +105,13 @@ def run_collect(
         say("Then give that file to `lmcourse roster`.")
     elif got.strangers:
         say("Their work is collected. `lmcourse roster FILE` adds any who are not anonymous.")
-    dropped = read_settings(course).dropped
+    settings, everyone = read_settings(course), standings(course, assignment)
     title = "No work is known to be from" if got.strangers else "No work from"
-    say_list([x for x in got.missing if x not in dropped], title)
+    say_list([x for x in got.missing if x not in settings.dropped], title)
     say_reasons([(student, " ".join(notes)) for student, notes in got.notes.items()])
-    say_reasons(unknown_times(course, assignment))
+    say_reasons(unknown_times(everyone, settings, assignment))
+    for note in disagreements(everyone, read_receipts(course, assignment), settings, assignment):
+        say(printable(note))
 
 
 def run_export(
@@ -301,7 +306,7 @@ def run_feedback(course: Course, assignment: str) -> dict[str, list[Path]]:
     if unmarked := sum(standing.status == "unmarked" for standing in everyone):
         say(f"No total yet on {count(unmarked, 'page')}: run `lmcourse mark {assignment}`.")
     for standing in everyone:
-        if standing.status in ("time unknown", "draft"):
+        if standing.status in ("time unknown", "date disputed", "draft"):
             say(f"No final score for {standing.student}. {standing.reason}")
         elif pages.get(standing.student) == []:
             say(f"No feedback for {standing.student}. {standing.reason}")

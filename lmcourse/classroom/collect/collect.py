@@ -50,9 +50,8 @@ def collect(
                 download = replace(download, sheet_saved=saved)
                 download = dated(download, path, rows, course, settings, downloaded)
                 worksheet_age.check_file(download)
-                if not force:
-                    age = worksheet_age.check_rows(download, rows, roster, settings, assignment)
-                    download = replace(download, sheet_age=age)
+                age = worksheet_age.check_rows(download, rows, roster, settings, assignment)
+                download = replace(download, sheet_age=age)
             groups = settings.terms(assignment).groups
             receipts, present = read_receipts(course, assignment), course.students(assignment)
             filed = {student: receipts[student] for student in present if student in receipts}

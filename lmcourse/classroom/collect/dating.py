@@ -36,6 +36,7 @@ def dated(
     first = min((item.time for item in files if item.time), default=None)
     writers = {item.writer if item.time else "other" for item in files}
     is_stamp, is_script = "other" not in writers, writers == {"script"}
+    download = replace(download, is_real=not is_script)
     if not (is_stamp or told):
         return replace(download, downloaded=_in_minutes(datetime.min), dating=_no_stamp(first))
     saved = saved_at(path, settings.zone).replace(tzinfo=None)

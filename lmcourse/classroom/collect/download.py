@@ -27,10 +27,11 @@ class Download:
     attempts: dict[str, list[Attempt]]  # by the student's key, the latest last
     litter: list[str]  # what an operating system or the LMS added
     strays: list[str]  # files that name no student
-    # These say how old Moodle's zip is. A `Receipt` describes and keeps the first three.
+    # These say how old Moodle's zip is. A `Receipt` describes and keeps the first four.
     zipped: str = ""
     downloaded: str = ""
     clock_offset: float | None = None
+    is_real: bool = False
     sent: datetime | None = None  # the latest that it can have been downloaded, if it is real
     is_told: bool = False  # the instructor said when it was downloaded
     dating: str = ""  # what they should know of how it was dated

@@ -32,7 +32,7 @@ Change = Literal["new", "replaced", "unchanged", "older"]
 LINKS = "brightspace-ids.csv"
 _KEPT_ON = [
     *["handed_in_before", "is_draft", "members", "past_members"],
-    *["extension", "past_extensions", "doubted_extension"],
+    *["extension", "past_extensions", "doubted_extension", "statuses"],
 ]
 
 
@@ -234,7 +234,7 @@ class Intake:
             downloaded="" if self._force else self._download.downloaded,
             clock_offset=self._download.clock_offset,
             is_estimate=not self._download.is_told and self._download.clock_offset != 0,
-            is_real=bool(self._download.sent),
+            is_real=self._download.is_real,
         )
 
     def _student(self, new: Receipt) -> str:

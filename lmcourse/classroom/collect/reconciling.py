@@ -84,7 +84,8 @@ class Reconciler:
             self.remark = self.remark or _OLDER
         gradebook.save_receipts(assignment, after)
         gradebook.save_extensions(assignment, granted)
-        return [(x, note) for x in after for note in worksheet.changes(now[x], after[x])]
+        zone = self._download.sheet_saved.tzinfo or UTC
+        return [(x, note) for x in after for note in worksheet.changes(now[x], after[x], zone)]
 
     def _has_old_time(self, student: str, new: Receipt) -> bool:
         """Whether the worksheet gave these files the time of some that came before them."""

@@ -11,7 +11,7 @@ from datetime import UTC, datetime, timedelta
 from lmcourse.classroom.collect.dating import TYPED
 from lmcourse.classroom.collect.download import Download
 from lmcourse.classroom.course import CourseError
-from lmcourse.classroom.lms.overdue import due_between, overdue_at_most
+from lmcourse.classroom.lms.overdue import due_between, overdue_by
 from lmcourse.classroom.lms.worksheet import SLACK, Row
 from lmcourse.classroom.people import Roster
 from lmcourse.classroom.settings import FILE, Settings
@@ -34,35 +34,52 @@ def check_rows(
     """Refuse rows from before the zip, and return what is known of the age of any others."""
     terms, grace = settings.terms(assignment), timedelta(minutes=settings.late.grace_minutes)
     last = max((row.time for row in rows), default="")[:16].replace("T", " ")
-    if not (download.sent and last):
+    if not (download.is_real and last):
         return ""
     can_cost = settings.charges_lateness(assignment)
-    if not (can_cost and terms.due and download.sent > terms.due + grace):
-        # Its age cannot cost marks now, but the terms may yet change.
+    if not (can_cost and terms.due and download.sent and download.sent > terms.due + grace):
+        # Even where its age cannot cost marks now, the terms may yet change.
         return f"The worksheet has no work after {last}. If Moodle has, download both again."
     waits = [
-        (wait, row.name or row.key)
+        (*wait, row.name or row.key)
         for row in rows
-        if (wait := overdue_at_most(row)) is not None
+        if (wait := overdue_by(row.status))
         and not ((person := roster.find(row.key)) and person.id in terms.extensions)
     ]
-    if waits:
-        wait, name = max(waits)
-        written = terms.due.astimezone(UTC) + wait  # the clocks may have changed since
-        earliest = datetime.fromisoformat(download.downloaded).replace(tzinfo=settings.zone)
-        if written + grace < earliest - SLACK:  # Moodle's due date may include the grace
-            raise CourseError(_too_old(name, wait, terms.due, assignment))
-        # If Moodle has an earlier due date, the worksheet is older than `written`.
-        is_earlier = any(
-            (due := due_between(x, settings.zone)) and due[1] < terms.due for x in rows
+    if terms.ignore_moodle_due or not waits:
+        return _what_to_check(None, last)
+
+    least, most, name = max(waits)
+    due = terms.due.astimezone(UTC)  # the clocks may have changed since
+    earliest = datetime.fromisoformat(download.downloaded).replace(tzinfo=settings.zone)
+    if due + most + grace < earliest - SLACK:  # Moodle's due date may include the grace
+        raise CourseError(_too_old(name, most, terms.due, assignment))
+    # If Moodle has an earlier due date, the worksheet is older than it seems.
+    shown = (due_between([(x.time, x.status)], settings.zone) for x in rows if x.time)
+    is_earlier = any(window and window[1] < due for window in shown)
+    fits = download.sent - SLACK <= due + most and due + least <= download.sheet_saved + SLACK
+    age = _what_to_check(download.sent - (due + least) if fits and not is_earlier else None, last)
+    if spared := [name for _, own_most, name in waits if most and not own_most]:
+        age += (
+            f" Moodle does not yet call {', '.join(spared)} overdue. Copy their due date under "
+            f"[assignments.{assignment}.extensions], or `term` will count their work as missing."
         )
-        latest = download.sheet_saved + timedelta(hours=1)
-        if not is_earlier and download.sent - SLACK <= written <= latest + SLACK:
-            return f"The worksheet is as new as the zip, to the hour, and has no work after {last}."
+    return age
+
+
+def _what_to_check(gap: timedelta | None, last: str) -> str:
+    """`gap` is the most by which the worksheet can be older than the zip, if that is known."""
+    if gap is None:
+        doubt = "Nothing in the worksheet shows that it is as new as the zip"
+    elif gap > SLACK:
+        minutes = math.ceil(gap / timedelta(minutes=1))
+        doubt = f"The worksheet could be up to {minutes} minutes older than the zip"
+    else:
+        return f"The worksheet is as new as the zip, and has no work after {last}."
     return (
-        "Nothing in the worksheet shows that it is as new as the zip, and an old copy would hide "
-        f"late work. Check that nobody's submission in Moodle was last modified after {last}. If "
-        "one was, download both again, and collect them."
+        f"{doubt}, and an older one would hide late work. Unless you downloaded it after the zip, "
+        f"check that nobody's submission in Moodle was last modified after {last}. If one was, "
+        "download both again, and collect them."
     )
 
 
@@ -74,5 +91,6 @@ def _too_old(name: str, wait: timedelta, due: datetime, assignment: str) -> str:
         f"{FILE} it was due at {due:{TYPED}}. Nothing was collected. If the worksheet is an old "
         "one, it could hide late work, so download it again. If it is new, Moodle has a later due "
         f"date, or none. Make the two agree or, if that date is {name}'s alone, put it beside "
-        f"their login under [assignments.{assignment}.extensions]."
+        f"their login under [assignments.{assignment}.extensions]. If they are meant to differ, "
+        f"set `ignore_moodle_due = true` under [assignments.{assignment}]."
     )

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lmcourse.classroom.gradebook.rows import Receipt
 from lmcourse.classroom.lms import moodle
+from lmcourse.classroom.lms.overdue import due_between
 from lmcourse.classroom.lms.shapes import written_time
 from lmcourse.classroom.lms.sheet import Sheet, text_of
 from lmcourse.classroom.people import key
@@ -77,7 +78,7 @@ def collected(
             receipt = _extended(receipt, _extension(own), is_sure=True)
         elif own and not "" < _time(own) < receipt.time:
             receipt = _extended(receipt, _extension(own), is_sure)
-            receipt = _as_shown(receipt, own, is_sure)
+            receipt = _with_statuses(_as_shown(receipt, own, is_sure), own, is_sure)
         if before.members and receipt.members.keys() != before.members.keys():
             receipt = _with_past_members(receipt, before)
         found[student] = receipt
@@ -89,6 +90,7 @@ def exported(receipts: Mapping[str, Receipt], rows: Sequence[Row]) -> dict[str, 
     found = {}
     for student, before, receipt, own in _compared(receipts, rows):
         if own and _time(own) >= receipt.time:
+            receipt = _with_statuses(receipt, own, is_sure=False)
             if _extension(own) > receipt.extension:
                 receipt = _extended(receipt, _extension(own), is_sure=False)
             elif _extension(own) < receipt.extension:
@@ -139,6 +141,15 @@ def _extended(receipt: Receipt, until: str, is_sure: bool) -> Receipt:
     return replace(receipt, extension=until, past_extensions=sorted(past), doubted_extension="")
 
 
+def _with_statuses(receipt: Receipt, own: Sequence[Row], is_sure: bool) -> Receipt:
+    """A worksheet that may be old cannot take back a later due date that another one showed."""
+    # Moodle counts lateness from an extension, so such a row says nothing of the due date.
+    shown = {(x.time, x.status) for x in own if x.time and not x.extension}
+    if not is_sure or _is_idle(own):
+        shown |= {(time, status) for time, status in receipt.statuses}
+    return replace(receipt, statuses=sorted(map(list, shown)))
+
+
 def _with_past_members(receipt: Receipt, before: Receipt) -> Receipt:
     return replace(receipt, past_members=[*receipt.past_members, sorted(before.members)])
 
@@ -168,7 +179,7 @@ def _as_shown(receipt: Receipt, own: Sequence[Row], is_sure: bool) -> Receipt:
     )
 
 
-def changes(before: Receipt, after: Receipt) -> Iterator[str]:
+def changes(before: Receipt, after: Receipt, zone: tzinfo) -> Iterator[str]:
     """What a collect's worksheet did that would be wrong if it is an old one."""
     again = "If the worksheet is an old one, collect again with a new one."
     if after.extension < before.extension:
@@ -179,6 +190,9 @@ def changes(before: Receipt, after: Receipt) -> Iterator[str]:
         )
     elif after.extension in before.past_extensions:
         yield f"The extension to {after.extension} was withdrawn, and now counts again. {again}"
+    was_due, is_due = (due_between(x.statuses, zone) for x in (before, after))
+    if was_due and is_due and is_due[1] < was_due[0]:
+        yield f"Moodle now has an earlier due date for this work than it had. {again}"
     if after.doubted_extension:
         yield f"The score is held. {DISPUTED.format(after.doubted_extension)}"
     if after.has_newer or (after.may_lack_change and not after.is_estimate):

@@ -29,8 +29,7 @@ def export(
         raise CourseError(f"Give --out another name, so that {into.name} is kept as it is.")
     sheet, result = read_sheet(into) if into else None, Export()
     settings = read_settings(course)
-    in_moodle = current_rows(course, assignment, sheet, into, settings) if sheet and into else []
-    if in_moodle:
+    if sheet and into and (in_moodle := current_rows(course, assignment, sheet, into, settings)):
         result.notes += learn_from(course, assignment, in_moodle)
     everyone = standings(course, assignment)
     terms, receipts = settings.terms(assignment), read_receipts(course, assignment)
@@ -65,7 +64,7 @@ def export(
         result.notes.append(f"Less a penalty for lateness: {each}.")
     if slips := [f"{x.student} ({x.lateness.slip_days})" for x in everyone if x.lateness.slip_days]:
         result.notes.append(f"Slip days used: {', '.join(slips)}.")
-    result.notes += disagreements(everyone, in_moodle, settings, assignment)
+    result.notes += disagreements(everyone, receipts, settings, assignment)
     if (late or slips) and sheet and sheet.lms is canvas.LMS:
         result.notes.append("Turn off Canvas's own late policy, or it will deduct again.")
     if settings.late.has_policy and not (terms.due or terms.entered):

@@ -1,11 +1,13 @@
-"""What `export` learns from the Moodle worksheet that it fills in."""
+"""What `export` learns from the worksheet that it fills in, and where Moodle's dates differ."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.gradebook import open_gradebook, read_receipts
-from lmcourse.classroom.lms import moodle, overdue, worksheet
+from lmcourse.classroom.gradebook.rows import Receipt
+from lmcourse.classroom.lms import moodle, worksheet
 from lmcourse.classroom.lms.sheet import Sheet
 from lmcourse.classroom.lms.worksheet import Row
 from lmcourse.classroom.results.lateness import days_late
@@ -14,11 +16,11 @@ from lmcourse.classroom.settings import FILE, Settings
 
 _MORE_HERE = (
     f"These are later by {FILE} than by Moodle: {{}}. If Moodle has a later due date for them, put "
-    f"it in {FILE}, and export again."
+    f"it in {FILE}."
 )
 _MORE_THERE = (
     f"These are later by Moodle than by {FILE}, which gives them a later due date or extension: "
-    f"{{}}. If Moodle is right, change {FILE}, and export again."
+    f"{{}}. If Moodle is right, change {FILE}."
 )
 _OVERRULED = (
     f"These have a longer extension in Moodle than in {FILE}, and the longer one counts: {{}}. To "
@@ -60,33 +62,20 @@ def learn_from(course: Course, assignment: str, rows: list[Row]) -> list[str]:
 
 
 def disagreements(
-    everyone: list[Standing], rows: list[Row], settings: Settings, assignment: str
+    everyone: list[Standing], receipts: Mapping[str, Receipt], settings: Settings, assignment: str
 ) -> list[str]:
-    """A worksheet shows neither Moodle's due date nor an override, but only how late work is."""
+    """Whose penalty would be another by the dates that do not count."""
     if not settings.charges_lateness(assignment):
         return []
-    # Moodle calls a group's other members late, though one member's extension counts for them.
-    granted, names = worksheet.extensions(rows), defaultdict(list)
-    by_key = {row.key: row for row in rows if row.extension == granted.get(row.key, "")}
+    grace, extensions = settings.late.grace_minutes, settings.terms(assignment).extensions
+    names = defaultdict(list)
     for x in everyone:
-        row = next((by_key[key] for key in x.person.keys if key in by_key), None)
-        if row and x.score is not None and (note := _disagreement(x, row, settings, assignment)):
-            names[note].append(x.student)
+        late, own = x.lateness, extensions.get(x.person.id)
+        if x.status == "excused" or late.days is None or not late.handed_in:
+            continue
+        is_extended = x.folder in receipts and receipts[x.folder].extension
+        if late.by_moodle is not None:
+            names[_MORE_HERE if late.by_moodle < late.days else _MORE_THERE].append(x.student)
+        elif own and is_extended and days_late(late.handed_in, own, grace) > late.days:
+            names[_OVERRULED].append(x.student)
     return [note.format(", ".join(students)) for note, students in names.items()]
-
-
-def _disagreement(x: Standing, row: Row, settings: Settings, assignment: str) -> str:
-    came, due, days = x.lateness.handed_in, x.lateness.due, x.lateness.days or 0
-    if not (came and due and came.isoformat()[:16] == row.time[:16]):
-        return ""  # the row is about other work
-    grace, own = settings.late.grace_minutes, settings.terms(assignment).extensions.get(x.person.id)
-    if window := overdue.due_between(row, settings.zone):
-        earliest, latest = window
-        if due < earliest and days > days_late(came, latest, grace):
-            return _MORE_HERE
-        if due > latest and days < days_late(came, earliest, grace):
-            return _MORE_THERE
-    elif days and overdue.is_on_time(row):
-        return _MORE_HERE
-    is_overruled = own and row.extension and days_late(came, own, grace) > days
-    return _OVERRULED if is_overruled else ""

@@ -4,12 +4,13 @@ import contextlib
 import datetime
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.grade.timestamps import read_timestamp
 from lmcourse.classroom.gradebook.rows import Receipt, Submission
 from lmcourse.classroom.lms import moodle
+from lmcourse.classroom.lms.overdue import due_between
 from lmcourse.classroom.settings import FILE, Settings
 from lmcourse.terminal import count
 
@@ -25,6 +26,11 @@ class Lateness:
     remedy: str = ""  # why `days` or `slip_days` is not known, and what to do
     last_day: int | None = None  # work with more `days` than this scores 0
     slip_days: int | None = 0  # how many of the `days` are free
+    by_moodle: int | None = None  # the days by Moodle's own due date, if they would cost otherwise
+
+    @property
+    def is_disputed(self) -> bool:
+        return self.days is None and self.by_moodle is not None
 
     @property
     def is_too_late(self) -> bool:
@@ -60,10 +66,54 @@ def lateness(
     submission: Submission,
     receipt: Receipt | None,
 ) -> Lateness:
-    """The time comes from course.toml, else from nbgrader's timestamp.txt, else from the LMS.
+    """Students go by the date that Moodle shows them, so a penalty that it does not bear out waits.
 
     `names` are those by which course.toml may know this work: an extension for one is for all.
     """
+    late = _by_course_dates(course, settings, assignment, names, submission, receipt)
+    if not receipt or (days := _days_by_moodle(late, receipt, settings)) is None:
+        return late
+    is_trusted = receipt.is_real and not settings.terms(assignment).ignore_moodle_due
+    if days > (late.days or 0) or not is_trusted:
+        return replace(late, by_moodle=days)
+    remedy = (
+        f"This is {Lateness(days, due=late.due)} by Moodle, but {Lateness(late.days)} by {FILE}. "
+        f"If Moodle is right, copy its date into {FILE}: an override goes under "
+        f"[assignments.{assignment}.extensions]. If {FILE} is right, correct Moodle, and "
+        "download and collect again. Or set `ignore_moodle_due = true` under "
+        f"[assignments.{assignment}]."
+    )
+    return replace(late, days=None, by_moodle=days, remedy=remedy)
+
+
+def _days_by_moodle(late: Lateness, receipt: Receipt, settings: Settings) -> int | None:
+    """A worksheet shows neither Moodle's due date nor an override, but only how late work is."""
+    window, grace = due_between(receipt.statuses, settings.zone), settings.late.grace_minutes
+    if not (window and late.handed_in and late.due) or late.days is None:
+        return None
+    earliest, latest = window
+    if days_late(earliest, late.due, grace):  # Moodle's date may include the grace
+        days = days_late(late.handed_in, latest, grace)
+    elif latest < late.due and not receipt.extension:
+        days = days_late(late.handed_in, earliest, grace)
+    else:
+        return None
+
+    def cost(x: Lateness) -> float:
+        return math.inf if x.is_too_late else (x.days or 0) * settings.late.percent_per_day
+
+    return None if cost(replace(late, days=days)) == cost(late) else days
+
+
+def _by_course_dates(
+    course: Course,
+    settings: Settings,
+    assignment: str,
+    names: Sequence[str],
+    submission: Submission,
+    receipt: Receipt | None,
+) -> Lateness:
+    """The time comes from course.toml, else from nbgrader's timestamp.txt, else from the LMS."""
     terms, grace = settings.terms(assignment), settings.late.grace_minutes
     table, is_flagged = f"[assignments.{assignment}.handed_in]", bool(receipt and receipt.is_late)
     cause = "The LMS says late, but not when." if is_flagged else "It came with no time."

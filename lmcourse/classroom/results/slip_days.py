@@ -23,9 +23,7 @@ def with_slip_days(
     for earlier in order[: order.index(assignment)] if left else []:
         for student, own in _on_earlier(course, settings, earlier, left.keys()):
             if own.days is None:
-                cause = (
-                    f"Their slip days are not known until it is settled when their {earlier} came."
-                )
+                cause = f"Their slip days depend on how late their {earlier} was."
                 unsettled.setdefault(student, f"{cause} {own.remedy}")
             elif not own.is_too_late:
                 left[student] -= own.days

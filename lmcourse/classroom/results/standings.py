@@ -34,6 +34,7 @@ Status = Literal[
     "graded",  # the only one with a score
     "unmarked",  # a mark waits for a person: it is new, in doubt, or was given for something else
     "time unknown",  # fully marked, but the penalty cannot be worked out
+    "date disputed",  # likewise, because Moodle gave the student more time than course.toml does
     "ungraded",  # `grade` has not got to it
     "changed",  # the work or the tests, since it was graded
     "uncollected",  # the LMS may have a later attempt, or other terms or members
@@ -354,7 +355,7 @@ def _decide(
         )
     is_unknown = late.days is None or late.slip_days is None
     if is_unknown and (rules.rate or rules.has_last_day) and work.earned > 0:
-        return held("time unknown", late.remedy)
+        return held("date disputed" if late.is_disputed else "time unknown", late.remedy)
     charged = (late.days or 0) - (late.slip_days or 0)
     # One policy or the other, never both.
     penalty = charged * rules.rate * standing.out_of if late.due else work.penalty

@@ -18,7 +18,7 @@ from lmcourse.classroom.gradebook.backups import gradebook_file
 from lmcourse.classroom.gradebook.store import is_damaged
 from lmcourse.classroom.lms.worksheet import UNDATED
 from lmcourse.classroom.results.standings import LEFT_OUT, STOPPED, Standing, left_out, standings
-from lmcourse.classroom.settings import FILE, read_settings
+from lmcourse.classroom.settings import FILE, Settings, read_settings
 from lmcourse.classroom.teaching.lectures import lecture_paths, named, needs_of
 from lmcourse.classroom.teaching.opens import why_kept_back
 from lmcourse.files import digest
@@ -82,6 +82,8 @@ def state_of(course: Course, assignment: str) -> State:
         step = f"keep one folder for each student. `lmcourse status {assignment}` names them."
     elif counts["unmarked"]:
         step = f"run `lmcourse mark {assignment}`."
+    elif counts["date disputed"]:
+        step = f"make {FILE} and Moodle agree. `lmcourse status {assignment}` says on whose date."
     elif counts["time unknown"]:
         step = f"settle when the work came. `lmcourse status {assignment}` says whose, and how."
     elif not counts["final"]:
@@ -176,11 +178,11 @@ def first_step(course: Course, states: Sequence[State]) -> str:
     return f"{dates} in {FILE}, run `lmcourse roster FILE.csv`, and then {first.step}"
 
 
-def unknown_times(course: Course, assignment: str) -> list[tuple[str, str]]:
+def unknown_times(
+    everyone: Sequence[Standing], settings: Settings, assignment: str
+) -> list[tuple[str, str]]:
     """Students whose lateness is not known, each with what to do about it."""
-    unknown = [x for x in standings(course, assignment) if x.lateness.days is None]
-    unknown = [x for x in unknown if x.status != "excused"]
-    settings = read_settings(course)
+    unknown = [x for x in everyone if x.lateness.days is None and x.status != "excused"]
     if settings.charges_lateness(assignment):
         return [(x.student, x.lateness.remedy) for x in unknown]
     note = f"The LMS says late, but not when. {FILE} sets no penalty."

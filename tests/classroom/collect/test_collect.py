@@ -11,6 +11,7 @@ from lmcourse.classroom.gradebook import read_receipts
 from lmcourse.classroom.results.packing import pack_feedback
 from lmcourse.classroom.results.standings import standings
 from lmcourse.classroom.results.status import unknown_times
+from lmcourse.classroom.settings import read_settings
 from tests.classroom.making import download, enrolled, held, quiz, set_terms, write, zipped
 
 WORKSHEET = """\
@@ -62,7 +63,7 @@ def test_canvas_with_every_file_accounted_for(course):
     assert "No notebook" in got.notes["zn3"][0]
     assert packed(course)[:2] == ["leeann_11_801_hw01.html", "leeann_LATE_12_803_hw01.html"]
     assert days(course) == {"al1": 0, "al2": None, "zn3": 0, "canvas-14": 0}
-    ((student, advice),) = unknown_times(course, "hw01")
+    ((student, advice),) = unknown_times(standings(course, "hw01"), read_settings(course), "hw01")
     assert student == "al2"
     assert "[assignments.hw01.handed_in]" in advice
 

@@ -13,6 +13,7 @@ import nbformat
 from lmcourse.classroom.collect.collect import collect
 from lmcourse.classroom.demo import fill_in
 from lmcourse.classroom.grade.autograde import grade
+from lmcourse.classroom.lms.shapes import written_time
 from lmcourse.classroom.results.export import export
 from lmcourse.classroom.results.standings import standings
 from tests.classroom.making import (
@@ -20,7 +21,9 @@ from tests.classroom.making import (
     write,
 )
 
+ZONE = zoneinfo.ZoneInfo("America/New_York")
 DUE = "due = 2025-10-01 23:59:00\n"
+IGNORE = "ignore_moodle_due = true\n"
 ON_TIME, LATE = "Wednesday, 1 October 2025, 9:00 PM", "Saturday, 4 October 2025, 3:00 PM"
 EXTENDED = "Submitted for grading - Extension granted until: Sunday, 5 October 2025, 1:00 PM -  - "
 MODIFIED = "Last modified (submission)"
@@ -34,7 +37,7 @@ def work(course, right=True):
     return nbformat.writes(fill_in(course.notebooks("release", "hw01")["hw01.ipynb"], answers))
 
 
-def worksheet(is_anonymous=False, **changes):
+def worksheet(is_anonymous=False, due="2025-10-01 23:59", **changes):
     """A participant's number is 21 and up. `changes` are the cells of that login's row."""
     rows = []
     for number, (login, name) in enumerate(NAMES.items(), 21):
@@ -46,6 +49,8 @@ def worksheet(is_anonymous=False, **changes):
         }
         row |= {"Grade": "", "Maximum grade": "10.00", "Grade can be changed": "Yes"}
         row |= {"Last modified (submission)": ON_TIME, "Last modified (grade)": "-"}
+        if time := written_time(changes.get(login, {}).get(MODIFIED, "")):
+            row["Status"] = submitted(time, due)
         rows.append(row | {"Feedback comments": ""} | changes.get(login, {}))
     text = io.StringIO()
     writer = csv.DictWriter(text, rows[0])
@@ -60,12 +65,22 @@ def ana_late(is_extended):
 
 def no_work(at, due="2025-10-01 23:59"):
     """The cells of someone who has handed in nothing, in a worksheet that is downloaded `at`."""
-    wait = when(at) - when(due)
+    overdue = f" - Assignment is overdue by: {span}" if (span := since(due, at)) else ""
+    return {"Status": f"No submission{overdue} -  - ", MODIFIED: "-"}
+
+
+def submitted(at, due):
+    late = f" - {span} late" if (span := since(due, at)) else ""
+    return f"Submitted for grading{late} -  - "
+
+
+def since(due, at):
+    """In Moodle's words, or "" if `at` is no later."""
+    start, end = (when(x).replace(tzinfo=ZONE).timestamp() for x in (due, at))
+    wait = datetime.timedelta(seconds=max(0, end - start))
     amounts = [wait.days, wait.seconds // 3600, wait.seconds // 60 % 60]
     parts = list(zip(amounts, ["day", "hour", "min"], strict=True))[not wait.days :][:2]
-    spelt = " ".join(f"{n} {unit}{'s' * (n != 1)}" for n, unit in parts if n)
-    overdue = f" - Assignment is overdue by: {spelt}" if wait > datetime.timedelta() else ""
-    return {"Status": f"No submission{overdue} -  - ", MODIFIED: "-"}
+    return " ".join(f"{n} {unit}{'s' * (n != 1)}" for n, unit in parts if n)
 
 
 def moodles_zip(folders, made="2025-10-10 09:00", saved=None, by_script=False):
@@ -81,7 +96,7 @@ def moodles_zip(folders, made="2025-10-10 09:00", saved=None, by_script=False):
 
 
 def saved_at(time, path):
-    seconds = when(time).replace(tzinfo=zoneinfo.ZoneInfo("America/New_York")).timestamp()
+    seconds = when(time).replace(tzinfo=ZONE).timestamp()
     os.utime(path, (seconds, seconds))
     return path
 

@@ -406,9 +406,8 @@ def test_an_old_worksheet_does_not_suggest_lifting_a_penalty(course):
     scores, written = imported(course, worksheet(), "Full name", "Grade")
     assert scores[NAMES["bo"]] == "1"
     assert "later by course.toml" not in str(written)
-    assert "than by Moodle: bo" in str(
-        imported(course, worksheet(bo={MODIFIED: LATE}), "Full name", "Grade")[1]
-    )
+    overridden = worksheet(due="2025-10-05 23:59", bo={MODIFIED: LATE})
+    assert NAMES["bo"] not in imported(course, overridden, "Full name", "Grade")[0]
 
 
 def test_a_file_that_export_wrote_is_no_worksheet_to_collect_with(course):

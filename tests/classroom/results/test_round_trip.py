@@ -109,13 +109,6 @@ def test_the_folder_of_a_group_that_was_dissolved_is_named(course):
     assert results(course) == dict.fromkeys(NAMES, 2)
 
 
-def test_a_penalty_for_work_that_moodle_does_not_call_late_is_named(course):
-    set_terms(course, DUE)
-    late = {MODIFIED: LATE, "Status": "Submitted for grading - 2 days 15 hours late -  - "}
-    moodle(course, each_alone(course), sheet := worksheet(ana=late, bo={MODIFIED: LATE}))
-    assert "than by Moodle: bo." in str(imported(course, sheet, "Grade", "Grade")[1].notes)
-
-
 def test_a_folder_that_was_moved_out_of_a_group_does_not_come_back(course):
     enrolled(course)
     files = {"a_11_802_hw01.ipynb": work(course), "a_12_801_hw01.ipynb": work(course, False)}

@@ -10,6 +10,7 @@ from tests.classroom.making import held, set_terms, write
 from tests.classroom.results.moodle_files import (
     DUE,
     EXTENDED,
+    IGNORE,
     LATE,
     MODIFIED,
     NAMES,
@@ -50,6 +51,8 @@ def test_a_copy_of_an_old_worksheet_is_refused(course, written, sign):
     set_terms(course, DUE)
     with pytest.raises(CourseError, match=sign):
         collected(course, no_work(written))
+    with pytest.raises(CourseError, match=sign):
+        collected(course, no_work(written), force=True)
     assert held(course) == {}
     assert DATED in collected(course, no_work(SENT), bo={MODIFIED: LATE}).dating
 
@@ -61,7 +64,14 @@ def test_a_new_worksheet_passes_and_one_from_ninety_minutes_before_does_not(cour
     sent = f"{when('2025-10-01 23:59', hours):%Y-%m-%d %H:%M}"
     with pytest.raises(CourseError, match="too little for this download"):
         collected(course, no_work(str(when(sent, -1.5))), sent)
-    assert DATED in collected(course, no_work(sent), sent).dating
+    assert "Nothing in the worksheet" not in collected(course, no_work(sent), sent).dating
+
+
+def test_a_copy_from_within_the_hour_says_what_to_check_in_moodle(course):
+    set_terms(course, DUE)
+    said = collected(course, no_work("2025-10-06 09:05"), "2025-10-06 09:45").dating
+    assert "up to 46 minutes older than the zip" in said
+    assert "last modified after 2025-10-01 21:00" in said
 
 
 @pytest.mark.parametrize(
@@ -77,7 +87,7 @@ def test_a_change_of_the_clocks_does_not_age_a_worksheet(course, due, sent, wait
     assert DATED in collected(course, di, sent).dating
 
 
-@pytest.mark.parametrize("remedy", ["due", "extension", "force"])
+@pytest.mark.parametrize("remedy", ["due", "extension", "ignore"])
 def test_a_due_date_that_only_moodle_has_is_refused_until_it_is_copied(course, remedy):
     set_terms(course, DUE)
     di = no_work(SENT, due="2025-10-03 23:59")
@@ -88,14 +98,18 @@ def test_a_due_date_that_only_moodle_has_is_refused_until_it_is_copied(course, r
     elif remedy == "extension":
         collect(course, "hw01", moodles_zip(all_but_di(course), SENT), worksheet())  # the roster
         set_terms(course, DUE + "extensions = { di = 2025-10-03 23:59:00 }\n")
-    assert len(collected(course, di, force=remedy == "force").changes) == 3
+    else:
+        set_terms(course, DUE + IGNORE)
+    assert len(collected(course, di).changes) == 3
 
 
 def test_one_override_among_those_with_no_work_does_not_age_a_worksheet(course):
     set_terms(course, DUE)
     path = moodles_zip({"Bo ONeil_22": "his"}, SENT, SENT)
     sheet = worksheet(cy=no_work(SENT, due="2025-10-09 12:00"), di=no_work(SENT))
-    assert DATED in collect(course, "hw01", path, sheet).dating
+    said = collect(course, "hw01", path, sheet).dating
+    assert DATED in said
+    assert "does not yet call Cy Day overdue" in said
 
 
 @pytest.mark.parametrize(
@@ -139,7 +153,7 @@ def test_an_earlier_due_date_in_moodle_dates_nothing_and_is_named_by_export(cour
     [
         ("2 days 15 hours late", DUE, ""),
         ("2 days 15 hours late", "due = 2025-10-02 09:00:00\n", ""),  # three days by either
-        ("1 day 15 hours late", DUE, "later by course.toml than by Moodle: bo."),
+        ("1 day 15 hours late", DUE + IGNORE, "later by course.toml than by Moodle: bo."),
         ("1 day late", "due = 2025-10-04 14:30:00\n", "later by Moodle than by course.toml"),
         ("1 day late", "due = 2025-10-03 14:30:00\n", ""),
         (EXTENDED, DUE + "extensions = { bo = 2025-10-03 12:00:00 }", "the longer one counts: bo."),

@@ -164,7 +164,7 @@ def test_late_work_is_held_while_it_is_not_known_how_many_slip_days_are_left(cou
     late = {("hw02", "ann"): None, ("hw02", "bob"): None, ("hw01", "ann"): 1}
     settle(course, SLIP, late=late)
     assert results(course, "hw01") == {"ann": "time unknown", "bob": 4, "cy": 9, "di": 7.5}
-    assert "settled when their hw02 came" in command(course, "status", "hw01")
+    assert "depend on how late their hw02 was" in command(course, "status", "hw01")
     settle(course, SLIP, 'assignments.hw02.excused = ["ann"]', late=late)
     assert results(course, "hw01")["ann"] == 10
 
