@@ -108,9 +108,12 @@ def run_collect(
     settings, everyone = read_settings(course), standings(course, assignment)
     title = "No work is known to be from" if got.strangers else "No work from"
     say_list([x for x in got.missing if x not in settings.dropped], title)
+    receipts = read_receipts(course, assignment)
+    extended = [f"{x} (to {own.extension})" for x, own in receipts.items() if own.extension]
+    say_list(extended, "With an extension or an override in Moodle")
     say_reasons([(student, " ".join(notes)) for student, notes in got.notes.items()])
     say_reasons(unknown_times(everyone, settings, assignment))
-    for note in disagreements(everyone, read_receipts(course, assignment), settings, assignment):
+    for note in disagreements(everyone, receipts, settings, assignment):
         say(printable(note))
 
 
@@ -305,11 +308,14 @@ def run_feedback(course: Course, assignment: str) -> dict[str, list[Path]]:
             say(f"Not uploaded by them, so send these yourself: {', '.join(packed.by_hand)}.")
     if unmarked := sum(standing.status == "unmarked" for standing in everyone):
         say(f"No total yet on {count(unmarked, 'page')}: run `lmcourse mark {assignment}`.")
+    lacking = defaultdict(list)
     for standing in everyone:
         if standing.status in ("time unknown", "date disputed", "draft"):
-            say(f"No final score for {standing.student}. {standing.reason}")
+            lacking["final score", standing.reason].append(standing.student)
         elif pages.get(standing.student) == []:
-            say(f"No feedback for {standing.student}. {standing.reason}")
+            lacking["feedback", standing.reason].append(standing.student)
+    for (what, reason), students in lacking.items():
+        say(f"No {what} for {', '.join(students)}. {reason}")
     return pages
 
 

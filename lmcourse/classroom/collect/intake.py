@@ -34,6 +34,10 @@ _KEPT_ON = [
     *["handed_in_before", "is_draft", "members", "past_members"],
     *["extension", "past_extensions", "doubted_extension", "statuses"],
 ]
+_VOUCHED = (
+    "Moodle may have later files than this zip, but with --force these count as the latest. If "
+    "you are not sure of that, download the zip and the worksheet again, and collect them."
+)
 
 
 @dataclass
@@ -104,6 +108,11 @@ class Intake:
         self._names[student] = attempts[latest][0][1].name
         folder = self._course.folder("submitted", self._assignment, student)
         old, notes = self._before.get(student), list(work.notes)
+        if self._force and (
+            new.may_lack_change or (old and old.has_newer and old.digest == new.digest)
+        ):
+            new = dataclasses.replace(new, downloaded="")
+            notes.append(_VOUCHED)
         # What a group had is no measure of which attempt is the latest, once its members change.
         rival = None if student in self._regrouped else old
         change = self._change(rival, new, folder)
@@ -231,7 +240,7 @@ class Intake:
         return dataclasses.replace(
             Receipt(self._result.lms, *facts, self._now, _digest(work.files)),
             zipped=self._download.zipped,
-            downloaded="" if self._force else self._download.downloaded,
+            downloaded=self._download.downloaded,
             clock_offset=self._download.clock_offset,
             is_estimate=not self._download.is_told and self._download.clock_offset != 0,
             is_real=self._download.is_real,

@@ -46,7 +46,10 @@ class Reconciler:
     def time_before(self, old: Receipt, new: Receipt) -> str:
         """The time of the attempt that these files replaced, unless it may as well be theirs."""
         if old.digest != new.digest:
-            came_after_its_zip = "" < old.downloaded <= old.time and not old.is_estimate
+            was_forced = old.is_real and not old.downloaded
+            came_after_its_zip = (
+                was_forced or "" < old.downloaded <= old.time
+            ) and not old.is_estimate
             return ("" if came_after_its_zip else old.time) or old.time_before
         # A worksheet that was saved after these files were collected knows of them.
         saved = self._download.sheet_saved.astimezone(UTC).isoformat()

@@ -44,6 +44,7 @@ def check_rows(
         (*wait, row.name or row.key)
         for row in rows
         if (wait := overdue_by(row.status))
+        and not row.extension
         and not ((person := roster.find(row.key)) and person.id in terms.extensions)
     ]
     if terms.ignore_moodle_due or not waits:
@@ -56,15 +57,9 @@ def check_rows(
         raise CourseError(_too_old(name, most, terms.due, assignment))
     # If Moodle has an earlier due date, the worksheet is older than it seems.
     shown = (due_between([(x.time, x.status)], settings.zone) for x in rows if x.time)
-    is_earlier = any(window and window[1] < due for window in shown)
+    is_earlier = any(window and window.latest < due for window in shown)
     fits = download.sent - SLACK <= due + most and due + least <= download.sheet_saved + SLACK
-    age = _what_to_check(download.sent - (due + least) if fits and not is_earlier else None, last)
-    if spared := [name for _, own_most, name in waits if most and not own_most]:
-        age += (
-            f" Moodle does not yet call {', '.join(spared)} overdue. Copy their due date under "
-            f"[assignments.{assignment}.extensions], or `term` will count their work as missing."
-        )
-    return age
+    return _what_to_check(download.sent - (due + least) if fits and not is_earlier else None, last)
 
 
 def _what_to_check(gap: timedelta | None, last: str) -> str:
@@ -87,10 +82,9 @@ def _too_old(name: str, wait: timedelta, due: datetime, assignment: str) -> str:
     hours = count(math.ceil(wait / timedelta(hours=1)), "hour")
     shown = f"at most {hours} overdue" if wait else "not yet overdue"
     return (
-        f"The worksheet shows {name} as {shown}, which is too little for this download: by "
-        f"{FILE} it was due at {due:{TYPED}}. Nothing was collected. If the worksheet is an old "
-        "one, it could hide late work, so download it again. If it is new, Moodle has a later due "
-        f"date, or none. Make the two agree or, if that date is {name}'s alone, put it beside "
-        f"their login under [assignments.{assignment}.extensions]. If they are meant to differ, "
+        f"The worksheet shows {name} as {shown}. But by {FILE} the work was due at "
+        f"{due:{TYPED}}, so the worksheet seems older than the zip, and could hide late work. "
+        "Nothing was collected. Download the worksheet again. If a new one is refused too, Moodle "
+        f"has a later due date, or none. Then make the two agree or, if they are meant to differ, "
         f"set `ignore_moodle_due = true` under [assignments.{assignment}]."
     )

@@ -42,7 +42,7 @@ class Receipt:
     extension: str = ""  # on the LMS's clock
     past_extensions: list[str] = field(default_factory=list)  # now replaced; "" stands for none
     doubted_extension: str = ""  # one that a worksheet of unknown age disagrees about
-    statuses: list[list[str]] = field(default_factory=list)  # time and status: these show lateness
+    statuses: list[list[str]] = field(default_factory=list)  # each with its time; the latest last
     is_draft: bool = False  # or it was removed, or reopened
     has_newer: bool = False  # the LMS has a later attempt than this
     is_regrouped: bool = False  # the LMS has other members than these

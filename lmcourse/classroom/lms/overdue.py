@@ -3,11 +3,17 @@
 import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
+from typing import NamedTuple
 
 # Moodle gives two neighbouring units, leaves out one that is 0, and rounds down.
 _SPAN = r"(\d{1,3}) (year|day|hour|min|sec)s?(?: (\d{1,3}) [a-z]+)?"
 _SECONDS = {"year": 365 * 86400, "day": 86400, "hour": 3600, "min": 60, "sec": 1}
 _AGES = timedelta(days=3650)  # stands for no limit
+
+
+class Window(NamedTuple):
+    earliest: datetime
+    latest: datetime
 
 
 def overdue_by(status: str) -> tuple[timedelta, timedelta] | None:
@@ -16,19 +22,14 @@ def overdue_by(status: str) -> tuple[timedelta, timedelta] | None:
     >>> print(*overdue_by("no submission - assignment is overdue by: 10 days 21 hours -  - "))
     10 days, 21:00:00 10 days, 22:00:00
     """
-    if "extension granted" in status or not (found := re.search(f"overdue by: {_SPAN}", status)):
+    if not (found := re.search(f"overdue by: {_SPAN}", status)):
         # A row with a grade, or in a marking workflow, is never called overdue.
         return (-_AGES, timedelta()) if status.strip(" -") == "no submission" else None
     return _span(found)
 
 
-def due_between(
-    statuses: Iterable[Sequence[str]], zone: tzinfo
-) -> tuple[datetime, datetime] | None:
-    """The earliest and the latest that Moodle's due date can be, by the most lenient of these.
-
-    Each is the time at which work came, and its status.
-    """
+def due_between(statuses: Iterable[Sequence[str]], zone: tzinfo) -> Window | None:
+    """When Moodle's due date can be, by the most lenient of these pairs of a time and a status."""
     windows = []
     for time, status in statuses:
         came = datetime.fromisoformat(time).replace(tzinfo=zone).astimezone(UTC)
@@ -37,10 +38,7 @@ def due_between(
             windows.append((came - most, came - least + timedelta(minutes=1)))
         elif status.startswith(("submitted", "draft")) and " late" not in status:
             windows.append((came, came + _AGES))
-    if not windows:
-        return None
-    earliest, latest = max(windows)
-    return earliest.astimezone(zone), latest.astimezone(zone)
+    return Window(*(x.astimezone(zone) for x in max(windows))) if windows else None
 
 
 def _span(found: re.Match[str]) -> tuple[timedelta, timedelta]:

@@ -34,16 +34,20 @@ class Row:
     group: str  # its key, where the assignment is handed in by groups
     status: str
     time: str
-    extension: str  # Moodle's own words, if they cannot be read as a time
+    extension: str  # or override. It is in Moodle's own words if they cannot be read as a time
 
 
 def read_rows(sheet: Sheet) -> list[Row]:
-    rows = []
-    for number, keys in sheet.keys().items():
+    rows, people = [], sheet.keys()
+    # There is such a column once anyone has an override. The earliest date is no extension.
+    dues = {number: written_time(text_of(sheet.cell(number, "due date"))) for number in people}
+    usual = min(filter(None, dues.values()), default="")
+    for number, keys in people.items():
         headings = ["full name", "group", "status", "last modified (submission)"]
         name, group, status, time = (text_of(sheet.cell(number, x)) for x in headings)
         until = found[1] if (found := _EXTENSION.search(status)) else ""
-        times = written_time(time), written_time(until) or until
+        override = dues[number] if dues[number] > usual else ""
+        times = written_time(time), written_time(until) or until or override
         rows.append(Row(keys[0], name, group and group_key(group), status.casefold(), *times))
     return rows
 
@@ -144,10 +148,9 @@ def _extended(receipt: Receipt, until: str, is_sure: bool) -> Receipt:
 def _with_statuses(receipt: Receipt, own: Sequence[Row], is_sure: bool) -> Receipt:
     """A worksheet that may be old cannot take back a later due date that another one showed."""
     # Moodle counts lateness from an extension, so such a row says nothing of the due date.
-    shown = {(x.time, x.status) for x in own if x.time and not x.extension}
-    if not is_sure or _is_idle(own):
-        shown |= {(time, status) for time, status in receipt.statuses}
-    return replace(receipt, statuses=sorted(map(list, shown)))
+    shown = [[x.time, x.status] for x in own if x.time and not x.extension]
+    kept = receipt.statuses if _is_idle(own) or not is_sure else []
+    return replace(receipt, statuses=[x for x in kept if x not in shown] + shown)
 
 
 def _with_past_members(receipt: Receipt, before: Receipt) -> Receipt:
@@ -191,7 +194,7 @@ def changes(before: Receipt, after: Receipt, zone: tzinfo) -> Iterator[str]:
     elif after.extension in before.past_extensions:
         yield f"The extension to {after.extension} was withdrawn, and now counts again. {again}"
     was_due, is_due = (due_between(x.statuses, zone) for x in (before, after))
-    if was_due and is_due and is_due[1] < was_due[0]:
+    if was_due and is_due and is_due.latest < was_due.earliest:
         yield f"Moodle now has an earlier due date for this work than it had. {again}"
     if after.doubted_extension:
         yield f"The score is held. {DISPUTED.format(after.doubted_extension)}"

@@ -61,7 +61,8 @@ def export(
 
     if late := [x for x in everyone if x.penalty]:
         each = ", ".join(f"{x.student} (-{two_decimals(x.penalty)})" for x in late)
-        result.notes.append(f"Less a penalty for lateness: {each}.")
+        unit = f" Each is out of the {late[0].out_of:g} points here." if sheet else ""
+        result.notes.append(f"Less a penalty for lateness: {each}.{unit}")
     if slips := [f"{x.student} ({x.lateness.slip_days})" for x in everyone if x.lateness.slip_days]:
         result.notes.append(f"Slip days used: {', '.join(slips)}.")
     result.notes += disagreements(everyone, receipts, settings, assignment)

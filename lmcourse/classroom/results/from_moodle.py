@@ -19,8 +19,8 @@ _MORE_HERE = (
     f"it in {FILE}."
 )
 _MORE_THERE = (
-    f"These are later by Moodle than by {FILE}, which gives them a later due date or extension: "
-    f"{{}}. If Moodle is right, change {FILE}."
+    f"These lose less for lateness than Moodle's dates would cost them, because {FILE} has a "
+    f"later due date or extension: {{}}. If Moodle is right, change {FILE}."
 )
 _OVERRULED = (
     f"These have a longer extension in Moodle than in {FILE}, and the longer one counts: {{}}. To "

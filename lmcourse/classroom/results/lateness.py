@@ -77,25 +77,26 @@ def lateness(
     if days > (late.days or 0) or not is_trusted:
         return replace(late, by_moodle=days)
     remedy = (
-        f"This is {Lateness(days, due=late.due)} by Moodle, but {Lateness(late.days)} by {FILE}. "
-        f"If Moodle is right, copy its date into {FILE}: an override goes under "
-        f"[assignments.{assignment}.extensions]. If {FILE} is right, correct Moodle, and "
-        "download and collect again. Or set `ignore_moodle_due = true` under "
+        f"Their {assignment} is {Lateness(days, due=late.due)} by Moodle, but "
+        f"{Lateness(late.days)} by {FILE}. If Moodle is right, copy its date into {FILE}, as `due` "
+        f"or as an extension. If {FILE} is right, correct Moodle, and download and collect again. "
+        "If the dates are meant to differ, set `ignore_moodle_due = true` under "
         f"[assignments.{assignment}]."
     )
     return replace(late, days=None, by_moodle=days, remedy=remedy)
 
 
 def _days_by_moodle(late: Lateness, receipt: Receipt, settings: Settings) -> int | None:
-    """A worksheet shows neither Moodle's due date nor an override, but only how late work is."""
-    window, grace = due_between(receipt.statuses, settings.zone), settings.late.grace_minutes
-    if not (window and late.handed_in and late.due) or late.days is None:
+    """A worksheet need not show Moodle's due date, but it does show how late work is."""
+    if not (late.handed_in and late.due) or late.days is None:
         return None
-    earliest, latest = window
-    if days_late(earliest, late.due, grace):  # Moodle's date may include the grace
-        days = days_late(late.handed_in, latest, grace)
-    elif latest < late.due and not receipt.extension:
-        days = days_late(late.handed_in, earliest, grace)
+    most_lenient = due_between(receipt.statuses, settings.zone)
+    last_shown = due_between(receipt.statuses[-1:], settings.zone)
+    grace = settings.late.grace_minutes  # which Moodle's date may include
+    if most_lenient and days_late(most_lenient.earliest, late.due, grace):
+        days = days_late(late.handed_in, most_lenient.latest, grace)
+    elif last_shown and last_shown.latest < late.due and not receipt.extension:
+        days = days_late(late.handed_in, last_shown.earliest, grace)
     else:
         return None
 

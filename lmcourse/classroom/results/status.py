@@ -83,9 +83,11 @@ def state_of(course: Course, assignment: str) -> State:
     elif counts["unmarked"]:
         step = f"run `lmcourse mark {assignment}`."
     elif counts["date disputed"]:
-        step = f"make {FILE} and Moodle agree. `lmcourse status {assignment}` says on whose date."
+        step = (
+            f"make the dates in {FILE} and Moodle agree. `lmcourse status {assignment}` says how."
+        )
     elif counts["time unknown"]:
-        step = f"settle when the work came. `lmcourse status {assignment}` says whose, and how."
+        step = f"settle how late the work is. `lmcourse status {assignment}` says whose, and how."
     elif not counts["final"]:
         step = f"no score is final. `lmcourse status {assignment}` says why."
     elif not is_current["feedback"] and (made["feedback"] or not is_current["export"]):

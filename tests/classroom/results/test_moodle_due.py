@@ -20,11 +20,13 @@ from tests.classroom.results.moodle_files import (
     MODIFIED,
     NAMES,
     ZONE,
+    all_but_di,
     ana_late,
     each_alone,
     imported,
     moodle,
     moodles_zip,
+    no_work,
     packed,
     results,
     saved_at,
@@ -37,25 +39,90 @@ from tests.grading.running import needs_sandbox
 
 pytestmark = [needs_sandbox, pytest.mark.usefixtures("warm"), pytest.mark.xdist_group("warm")]
 
-HELD, SAID = "date disputed", "This is on time by Moodle, but 3 days late by course.toml."
+HELD, SAID = "date disputed", "Their hw01 is on time by Moodle, but 3 days late by course.toml."
 OVERRIDE = {MODIFIED: LATE, "Status": "Submitted for grading -  - "}
 
 
+UNTIL = "Sunday, 5 October 2025, 1:00 PM"
+
+
 def overridden():
+    """Only her status shows Ana's date, as when it is the earliest in the worksheet."""
     return worksheet(ana=OVERRIDE, bo={MODIFIED: LATE})
+
+
+def with_dates(**rows):
+    """Moodle adds these columns once anyone has an override."""
+    dates = {"Allow submissions from": "", "Due date": "Wednesday, 1 October 2025, 11:59 PM"}
+    return worksheet(**{x: dates | {"Cut-off date": ""} | rows.get(x, {}) for x in NAMES})
 
 
 def exported(course):
     return command(course, "export", "hw01", "--out", "out.csv")
 
 
-def test_an_override_holds_the_score_for_every_command_until_it_is_settled(course):
+@pytest.mark.parametrize("terms", [DUE, DUE + IGNORE])
+def test_an_override_counts_as_an_extension_does(course, terms):
+    set_terms(course, terms)
+    sheet = with_dates(
+        ana=OVERRIDE | {"Due date": UNTIL},
+        bo={MODIFIED: LATE, "Due date": "", "Cut-off date": UNTIL},
+        di=no_work("2025-10-01") | {"Due date": "Friday, 1 January 2100, 1:00 PM"},
+    )
+    path = moodles_zip(all_but_di(course)).resolve()
+    said = command(course, "collect", "hw01", str(path), f"--worksheet={sheet}")
+    assert "override in Moodle: ana (to 2025-10-05" in said
+    command(course, "grade", "hw01")
+    assert results(course) == {"ana": 2, "bo": 0.5, "cy": 2, "di": "missing"}
+    assert not standings(course, "hw01")[-1].zero.counts
+
+
+def test_an_override_can_be_granted_after_collecting_and_taken_back(course):
+    set_terms(course, DUE)
+    moodle(course, each_alone(course), ana_late(False))
+    sheet = with_dates(ana=OVERRIDE | {"Due date": UNTIL})
+    assert imported(course, sheet, "Full name", "Grade")[0][NAMES["ana"]] == "4"
+    assert NAMES["ana"] not in imported(course, ana_late(False), "Full name", "Grade")[0]
+    got = moodle(course, each_alone(course), ana_late(False), made="2025-10-11 09:00")
+    assert "no longer counts" in got.notes["ana"][0]
+    assert results(course)["ana"] == 0.5
+
+
+def test_an_earlier_override_changes_no_score(course):
+    set_terms(course, DUE)
+    early = {"Due date": "Wednesday, 1 October 2025, 8:00 PM"}
+    early["Status"] = submitted("2025-10-01 21:00", "2025-10-01 20:00")
+    moodle(course, each_alone(course), with_dates(ana=early, bo={MODIFIED: LATE}))
+    assert results(course) == {"ana": 2, "bo": 0.5, "cy": 2, "di": 2}
+    assert "later due date or extension: ana." in exported(course)
+
+
+def test_a_new_worksheet_names_those_who_gain_by_a_date_that_moodle_brought_forward(course):
+    set_terms(course, DUE)
+    moodle(course, each_alone(course), ana_late(False))
+    sheet = worksheet(due="2025-09-30 23:59", ana={MODIFIED: LATE})
+    assert "or extension: ana." in str(imported(course, sheet, "Grade", "Grade")[1].notes)
+
+
+def test_a_change_that_was_forced_past_is_named_and_the_next_download_mends_it(course):
+    set_terms(course, DUE)
+    before, after = "2025-10-04 14:00", "2025-10-04 16:00"
+    path = moodles_zip(each_alone(course), before, before)
+    got = collect(course, "hw01", path, saved_at(after, ana_late(False)), force=True)
+    assert got.notes.keys() == {"ana"}
+    assert "with --force these count as the latest" in got.notes["ana"][0]
+    folders = each_alone(course) | {f"{NAMES['ana']}_21": work(course) + "\n"}
+    moodle(course, folders, saved_at(after, ana_late(False)), made=after, saved=after)
+    assert results(course)["ana"] == 0.5
+
+
+def test_a_date_that_only_a_status_shows_holds_the_score_for_every_command(course):
     set_terms(course, DUE + "out_of = 10")
     path, sheet = moodles_zip(each_alone(course)).resolve(), overridden()
     assert f"ana: {SAID}" in command(course, "collect", "hw01", str(path), f"--worksheet={sheet}")
     command(course, "grade", "hw01")
     assert results(course) == {"ana": HELD, "bo": 0.5, "cy": 2, "di": 2}
-    assert "make course.toml and Moodle agree" in command(course, "status")
+    assert "dates in course.toml and Moodle agree" in command(course, "status")
     assert SAID in command(course, "feedback", "hw01")
     assert "confirm your due date" in next(y for x, y in packed(course).items() if "_21_" in x)
     assert "for ana: The score is held" in command(course, "term")

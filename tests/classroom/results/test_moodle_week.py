@@ -61,11 +61,15 @@ class Week:
         cells = {}
         for who in NAMES:
             _, time, status = self.work.get(who, ("", None, "No submission"))
-            if until := self.extensions.get(who):
+            until = self.extensions.get(who)
+            if until and who != "cy":  # whose are overrides
                 status += f" - Extension granted until: {until:{SPELT}}"
             cells[who] = {"Status": f"{status} - ", MODIFIED: f"{time:{SPELT}}" if time else "-"}
             if not (time or until):
                 cells[who] = no_work(str(self.now))
+            if override := self.extensions.get("cy"):
+                due = override if who == "cy" else when("2025-10-01 23:59")
+                cells[who]["Due date"] = f"{due:{SPELT}}"
         path = saved_at(str(self.now), worksheet(**cells))
         self.sheets.append(path.rename(f"{len(self.sheets)}.csv"))
 

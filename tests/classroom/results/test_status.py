@@ -48,7 +48,7 @@ def test_each_command_names_the_step_that_status_does(course, warm):
     assert "zn3: unreadable. No notebook to grade: hw01.pdf is a PDF" in printed
     for student in ["al1", "al2"]:
         save_mark(course, "hw01", student, "why", 3)
-    assert "al2: time unknown" in then("settle when the work came", "report", "hw01")
+    assert "al2: time unknown" in then("settle how late the work is", "report", "hw01")
     set_terms(course, DUE + "handed_in.al2 = 2025-10-02 08:00:00")
     then("lmcourse feedback hw01", "report", "hw01")
     then("lmcourse export hw01", "feedback", "hw01")

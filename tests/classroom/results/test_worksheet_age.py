@@ -62,7 +62,7 @@ def test_a_new_worksheet_passes_and_one_from_ninety_minutes_before_does_not(cour
     set_terms(course, DUE)
     hours = random.Random(seed).uniform(2, 20 if seed % 2 else 500)
     sent = f"{when('2025-10-01 23:59', hours):%Y-%m-%d %H:%M}"
-    with pytest.raises(CourseError, match="too little for this download"):
+    with pytest.raises(CourseError, match="seems older than the zip"):
         collected(course, no_work(str(when(sent, -1.5))), sent)
     assert "Nothing in the worksheet" not in collected(course, no_work(sent), sent).dating
 
@@ -107,9 +107,7 @@ def test_one_override_among_those_with_no_work_does_not_age_a_worksheet(course):
     set_terms(course, DUE)
     path = moodles_zip({"Bo ONeil_22": "his"}, SENT, SENT)
     sheet = worksheet(cy=no_work(SENT, due="2025-10-09 12:00"), di=no_work(SENT))
-    said = collect(course, "hw01", path, sheet).dating
-    assert DATED in said
-    assert "does not yet call Cy Day overdue" in said
+    assert DATED in collect(course, "hw01", path, sheet).dating
 
 
 @pytest.mark.parametrize(
@@ -145,7 +143,7 @@ def test_an_earlier_due_date_in_moodle_dates_nothing_and_is_named_by_export(cour
     ]:
         set_terms(course, terms)
         notes = " ".join(imported(course, sheet, "Full name", "Grade")[1].notes)
-        assert ("a later due date or extension: bo." in notes) == is_named
+        assert ("later due date or extension: bo." in notes) == is_named
 
 
 @pytest.mark.parametrize(
@@ -154,7 +152,7 @@ def test_an_earlier_due_date_in_moodle_dates_nothing_and_is_named_by_export(cour
         ("2 days 15 hours late", DUE, ""),
         ("2 days 15 hours late", "due = 2025-10-02 09:00:00\n", ""),  # three days by either
         ("1 day 15 hours late", DUE + IGNORE, "later by course.toml than by Moodle: bo."),
-        ("1 day late", "due = 2025-10-04 14:30:00\n", "later by Moodle than by course.toml"),
+        ("1 day late", "due = 2025-10-04 14:30:00\n", "lose less for lateness"),
         ("1 day late", "due = 2025-10-03 14:30:00\n", ""),
         (EXTENDED, DUE + "extensions = { bo = 2025-10-03 12:00:00 }", "the longer one counts: bo."),
         (EXTENDED, DUE + "extensions = { bo = 2025-10-04 18:00:00 }", ""),
