@@ -124,6 +124,11 @@ class Settings(_Section):
         own = self.terms(assignment).last_day
         return self.late.last_day if own is None else own
 
+    def overrides_after(self, assignment: str) -> datetime.datetime | None:
+        """A student's due date in Moodle counts if it is later than this."""
+        terms, grace = self.terms(assignment), datetime.timedelta(minutes=self.late.grace_minutes)
+        return terms.due + grace if terms.due and not terms.ignore_moodle_due else None
+
     def charges_lateness(self, assignment: str) -> bool:
         return bool(self.late.percent_per_day) or self.last_day(assignment) is not None
 

@@ -32,8 +32,8 @@ from lmcourse.grading.notebook.login_cell import seed_of, set_seed
 from lmcourse.grading.notebook.points import DROPPED
 
 _KEPT = [OWN_TEXT, "autotests.yml", "exams/kinds.py", "exams/*/blueprint.toml"]
-_OF_ONE_CLASS = {"extensions", "handed_in", "excused", "accept_drafts", "groups"}
-_OF_ONE_CLASS |= {"ignore_moodle_due"}
+_OF_STUDENTS = {"extensions", "handed_in", "excused", "accept_drafts", "groups"}
+_OF_ONE_TERM = {*_OF_STUDENTS, "ignore_moodle_due"}
 _OF_ONE_COURSE = {"root", "db_url", "db_students", "student_id", "student_id_exclude"}
 _YEAR = datetime.timedelta(days=365.25)
 
@@ -120,7 +120,7 @@ def _settings(old: Course, start: datetime.date | None) -> tuple[dict[str, Any],
     ]
     shift = _shift(checked, start)
     for name, terms in settings.get("assignments", {}).items():
-        for key in _OF_ONE_CLASS.intersection(terms):
+        for key in _OF_ONE_TERM.intersection(terms):
             del terms[key]
         for key in ["opens", "due"]:
             if isinstance(terms.get(key), datetime.datetime):

@@ -18,7 +18,7 @@ from lmcourse.classroom.gradebook.staging import staging
 from lmcourse.classroom.joining import join_work
 from lmcourse.classroom.lms import moodle
 from lmcourse.classroom.lms.sheet import Sheet, read_sheet
-from lmcourse.classroom.lms.worksheet import read_rows, saved_at
+from lmcourse.classroom.lms.worksheet import about_times, read_rows, saved_at
 from lmcourse.classroom.roster import merge
 from lmcourse.classroom.settings import read_settings
 
@@ -45,13 +45,14 @@ def collect(
                 _check_assignment(course, assignment, download)
             if worksheet or download.lms == moodle.LMS.name:
                 sheet, saved = _worksheet(download, worksheet, settings.zone)
-                rows, roster = read_rows(sheet), merge(course, roster, sheet)[0]
+                rows = read_rows(sheet, settings.overrides_after(assignment))
+                roster = merge(course, roster, sheet)[0]
                 download = grouping.by_worksheet(download, rows, sheet.name)
                 download = replace(download, sheet_saved=saved)
                 download = dated(download, path, rows, course, settings, downloaded)
                 worksheet_age.check_file(download)
                 age = worksheet_age.check_rows(download, rows, roster, settings, assignment)
-                download = replace(download, sheet_age=age)
+                download = replace(download, sheet_age=about_times(sheet) or age)
             groups = settings.terms(assignment).groups
             receipts, present = read_receipts(course, assignment), course.students(assignment)
             filed = {student: receipts[student] for student in present if student in receipts}

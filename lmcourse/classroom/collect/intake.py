@@ -108,9 +108,8 @@ class Intake:
         self._names[student] = attempts[latest][0][1].name
         folder = self._course.folder("submitted", self._assignment, student)
         old, notes = self._before.get(student), list(work.notes)
-        if self._force and (
-            new.may_lack_change or (old and old.has_newer and old.digest == new.digest)
-        ):
+        is_still_behind = old and old.has_newer and old.digest == new.digest
+        if self._force and (new.may_lack_change or is_still_behind):
             new = dataclasses.replace(new, downloaded="")
             notes.append(_VOUCHED)
         # What a group had is no measure of which attempt is the latest, once its members change.

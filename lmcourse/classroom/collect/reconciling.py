@@ -46,10 +46,9 @@ class Reconciler:
     def time_before(self, old: Receipt, new: Receipt) -> str:
         """The time of the attempt that these files replaced, unless it may as well be theirs."""
         if old.digest != new.digest:
-            was_forced = old.is_real and not old.downloaded
-            came_after_its_zip = (
-                was_forced or "" < old.downloaded <= old.time
-            ) and not old.is_estimate
+            # `--force` blanks the time of a download that was too early.
+            is_after = old.downloaded <= old.time if old.downloaded else old.is_real
+            came_after_its_zip = is_after and not old.is_estimate
             return ("" if came_after_its_zip else old.time) or old.time_before
         # A worksheet that was saved after these files were collected knows of them.
         saved = self._download.sheet_saved.astimezone(UTC).isoformat()

@@ -56,7 +56,7 @@ class Receipt:
 
     @property
     def is_in_doubt(self) -> bool:
-        return self.may_lack_change or self.is_regrouped or bool(self.doubted_extension)
+        return self.may_lack_change or self.is_regrouped
 
 
 @dataclass(frozen=True)

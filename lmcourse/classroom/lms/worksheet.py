@@ -19,10 +19,6 @@ UNDATED = (
     "This work may have changed after the zip was downloaded. Collect again, and say when that "
     'was with --downloaded "YYYY-MM-DD HH:MM".'
 )
-DISPUTED = (
-    "Two worksheets disagree about an extension to {}. To settle which is right, download the zip "
-    "and the worksheet again, and collect them."
-)
 
 
 @dataclass(frozen=True)
@@ -37,19 +33,30 @@ class Row:
     extension: str  # or override. It is in Moodle's own words if they cannot be read as a time
 
 
-def read_rows(sheet: Sheet) -> list[Row]:
-    rows, people = [], sheet.keys()
-    # There is such a column once anyone has an override. The earliest date is no extension.
-    dues = {number: written_time(text_of(sheet.cell(number, "due date"))) for number in people}
-    usual = min(filter(None, dues.values()), default="")
-    for number, keys in people.items():
+def read_rows(sheet: Sheet, overrides_after: datetime | None = None) -> list[Row]:
+    """Once anyone has an override, each row has its due date. A later one is an extension."""
+    rows = []
+    for number, keys in sheet.keys().items():
         headings = ["full name", "group", "status", "last modified (submission)"]
         name, group, status, time = (text_of(sheet.cell(number, x)) for x in headings)
         until = found[1] if (found := _EXTENSION.search(status)) else ""
-        override = dues[number] if dues[number] > usual else ""
+        due = written_time(text_of(sheet.cell(number, "due date")))
+        override = due if overrides_after and due > overrides_after.isoformat() else ""
         times = written_time(time), written_time(until) or until or override
         rows.append(Row(keys[0], name, group and group_key(group), status.casefold(), *times))
     return rows
+
+
+def about_times(sheet: Sheet) -> str:
+    """What to say if its times are not as Moodle writes them in English."""
+    times = (text_of(sheet.cell(x, "last modified (submission)")) for x in sheet.rows)
+    if odd := next((x for x in times if x.strip(" -") and not written_time(x)), ""):
+        return (
+            f"{sheet.name} has times such as {odd!r:.40}, which cannot be read, so it shows "
+            "neither when work came nor any override. Download it again, in English, and do not "
+            "save it from a spreadsheet."
+        )
+    return ""
 
 
 def saved_at(path: Path, zone: tzinfo) -> datetime:
@@ -196,8 +203,6 @@ def changes(before: Receipt, after: Receipt, zone: tzinfo) -> Iterator[str]:
     was_due, is_due = (due_between(x.statuses, zone) for x in (before, after))
     if was_due and is_due and is_due.latest < was_due.earliest:
         yield f"Moodle now has an earlier due date for this work than it had. {again}"
-    if after.doubted_extension:
-        yield f"The score is held. {DISPUTED.format(after.doubted_extension)}"
     if after.has_newer or (after.may_lack_change and not after.is_estimate):
         yield (
             "A worksheet shows a change that this zip may be too old to have, so the score is "

@@ -7,6 +7,7 @@ from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.gradebook import open_gradebook, read_receipts
 from lmcourse.classroom.lms import SYSTEMS, canvas, plain
 from lmcourse.classroom.lms.sheet import as_csv, own_text, read_sheet
+from lmcourse.classroom.lms.worksheet import about_times
 from lmcourse.classroom.results import filling
 from lmcourse.classroom.results.filling import Export, two_decimals
 from lmcourse.classroom.results.from_moodle import current_rows, disagreements, learn_from
@@ -31,6 +32,8 @@ def export(
     settings = read_settings(course)
     if sheet and into and (in_moodle := current_rows(course, assignment, sheet, into, settings)):
         result.notes += learn_from(course, assignment, in_moodle)
+    if sheet and (remark := about_times(sheet)):
+        result.notes.append(remark)
     everyone = standings(course, assignment)
     terms, receipts = settings.terms(assignment), read_receipts(course, assignment)
     if all(standing.status == "missing" for standing in everyone):

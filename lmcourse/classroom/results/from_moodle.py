@@ -20,7 +20,8 @@ _MORE_HERE = (
 )
 _MORE_THERE = (
     f"These lose less for lateness than Moodle's dates would cost them, because {FILE} has a "
-    f"later due date or extension: {{}}. If Moodle is right, change {FILE}."
+    f"later due date or extension: {{}}. If Moodle is right, give its earliest date as "
+    "`due`, or shorten the extension."
 )
 _OVERRULED = (
     f"These have a longer extension in Moodle than in {FILE}, and the longer one counts: {{}}. To "
@@ -35,7 +36,8 @@ def current_rows(
     if sheet.lms is not moodle.LMS:
         return []
     course.require(assignment)
-    rows, saved = worksheet.read_rows(sheet), worksheet.saved_at(path, settings.zone)
+    rows = worksheet.read_rows(sheet, settings.overrides_after(assignment))
+    saved = worksheet.saved_at(path, settings.zone)
     return [] if worksheet.is_outdated(rows, saved, read_receipts(course, assignment)) else rows
 
 

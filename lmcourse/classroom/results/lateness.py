@@ -10,7 +10,7 @@ from lmcourse.classroom.course import Course
 from lmcourse.classroom.grade.timestamps import read_timestamp
 from lmcourse.classroom.gradebook.rows import Receipt, Submission
 from lmcourse.classroom.lms import moodle
-from lmcourse.classroom.lms.overdue import due_between
+from lmcourse.classroom.lms.overdue import Window, due_between
 from lmcourse.classroom.settings import FILE, Settings
 from lmcourse.terminal import count
 
@@ -27,10 +27,7 @@ class Lateness:
     last_day: int | None = None  # work with more `days` than this scores 0
     slip_days: int | None = 0  # how many of the `days` are free
     by_moodle: int | None = None  # the days by Moodle's own due date, if they would cost otherwise
-
-    @property
-    def is_disputed(self) -> bool:
-        return self.days is None and self.by_moodle is not None
+    is_disputed: bool = False  # `days` is not known, because the due date is not
 
     @property
     def is_too_late(self) -> bool:
@@ -71,19 +68,29 @@ def lateness(
     `names` are those by which course.toml may know this work: an extension for one is for all.
     """
     late = _by_course_dates(course, settings, assignment, names, submission, receipt)
-    if not receipt or (days := _days_by_moodle(late, receipt, settings)) is None:
+    terms, grace = settings.terms(assignment), settings.late.grace_minutes
+    if not (receipt and terms.due):
         return late
-    is_trusted = receipt.is_real and not settings.terms(assignment).ignore_moodle_due
+    is_in_time = late.handed_in and not days_late(late.handed_in, terms.due, grace)
+    if receipt.doubted_extension and not is_in_time:
+        remedy = (
+            f"Two worksheets disagree about an extension to {receipt.doubted_extension}. To settle "
+            f"which is right, download {assignment}'s zip and worksheet again, and collect them."
+        )
+        return replace(late, days=None, is_disputed=True, remedy=remedy)
+    if (days := _days_by_moodle(late, receipt, settings)) is None:
+        return late
+    is_trusted = receipt.is_real and not terms.ignore_moodle_due
     if days > (late.days or 0) or not is_trusted:
         return replace(late, by_moodle=days)
     remedy = (
         f"Their {assignment} is {Lateness(days, due=late.due)} by Moodle, but "
         f"{Lateness(late.days)} by {FILE}. If Moodle is right, copy its date into {FILE}, as `due` "
-        f"or as an extension. If {FILE} is right, correct Moodle, and download and collect again. "
-        "If the dates are meant to differ, set `ignore_moodle_due = true` under "
-        f"[assignments.{assignment}]."
+        f"or as an extension. If {FILE} is right, see that Moodle has the same date, and then "
+        "download and collect again. If the dates are meant to differ, set "
+        f"`ignore_moodle_due = true` under [assignments.{assignment}]."
     )
-    return replace(late, days=None, by_moodle=days, remedy=remedy)
+    return replace(late, days=None, is_disputed=True, remedy=remedy)
 
 
 def _days_by_moodle(late: Lateness, receipt: Receipt, settings: Settings) -> int | None:
@@ -92,10 +99,14 @@ def _days_by_moodle(late: Lateness, receipt: Receipt, settings: Settings) -> int
         return None
     most_lenient = due_between(receipt.statuses, settings.zone)
     last_shown = due_between(receipt.statuses[-1:], settings.zone)
+    if receipt.extension:
+        with contextlib.suppress(ValueError):  # course.toml has one in its place
+            until = datetime.datetime.fromisoformat(receipt.extension).replace(tzinfo=settings.zone)
+            last_shown = Window(until, until)
     grace = settings.late.grace_minutes  # which Moodle's date may include
     if most_lenient and days_late(most_lenient.earliest, late.due, grace):
         days = days_late(late.handed_in, most_lenient.latest, grace)
-    elif last_shown and last_shown.latest < late.due and not receipt.extension:
+    elif last_shown and last_shown.latest < late.due:
         days = days_late(late.handed_in, last_shown.earliest, grace)
     else:
         return None

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from lmcourse.classroom.calendar import spelt
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.grade import digests, rubrics, rulings
 from lmcourse.classroom.grade.paper import changed_in_source, points_of, read_paper
@@ -16,7 +17,7 @@ from lmcourse.classroom.gradebook.entered import read_entered
 from lmcourse.classroom.gradebook.rows import Grading, Mark, Receipt, Submission, owner
 from lmcourse.classroom.gradebook.store import NO_RESPONSE
 from lmcourse.classroom.groups import authors, former_members
-from lmcourse.classroom.lms.worksheet import DISPUTED, UNDATED
+from lmcourse.classroom.lms.worksheet import UNDATED
 from lmcourse.classroom.people import Person
 from lmcourse.classroom.results.lateness import (
     Lateness,
@@ -34,10 +35,10 @@ Status = Literal[
     "graded",  # the only one with a score
     "unmarked",  # a mark waits for a person: it is new, in doubt, or was given for something else
     "time unknown",  # fully marked, but the penalty cannot be worked out
-    "date disputed",  # likewise, because Moodle gave the student more time than course.toml does
+    "date disputed",  # likewise, because Moodle may have given more time than course.toml does
     "ungraded",  # `grade` has not got to it
     "changed",  # the work or the tests, since it was graded
-    "uncollected",  # the LMS may have a later attempt, or other terms or members
+    "uncollected",  # the LMS may have a later attempt, or other members
     "draft",  # the LMS does not show it as submitted
     "unreadable",
     "duplicate",  # the student, or their group, has two folders of work
@@ -274,6 +275,8 @@ def _missing(
         zero = Zero(True, "It counts as 0, but late work is still taken.")
     else:
         zero = Zero(True, "")
+    if not days and due > terms.due:
+        standing = replace(standing, reason=f"{standing.reason} They have until {spelt(due)}.")
     return replace(standing, zero=zero, lateness=Lateness(due=due))
 
 
@@ -307,8 +310,6 @@ def _decide(
         return held("uncollected", f"Moodle has later work. {again}")
     if receipt and receipt.is_regrouped:
         return held("uncollected", _regrouped(rules.assignment, standing.folder))
-    if receipt and receipt.doubted_extension:
-        return held("uncollected", DISPUTED.format(receipt.doubted_extension))
     folder = rules.course.folder("submitted", rules.assignment, standing.folder)
     if receipt and receipt.digest == digest({}) and not files_in(folder):
         return held(

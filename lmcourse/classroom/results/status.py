@@ -83,9 +83,7 @@ def state_of(course: Course, assignment: str) -> State:
     elif counts["unmarked"]:
         step = f"run `lmcourse mark {assignment}`."
     elif counts["date disputed"]:
-        step = (
-            f"make the dates in {FILE} and Moodle agree. `lmcourse status {assignment}` says how."
-        )
+        step = f"settle the due date. `lmcourse status {assignment}` says whose, and how."
     elif counts["time unknown"]:
         step = f"settle how late the work is. `lmcourse status {assignment}` says whose, and how."
     elif not counts["final"]:

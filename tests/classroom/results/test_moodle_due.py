@@ -47,7 +47,7 @@ UNTIL = "Sunday, 5 October 2025, 1:00 PM"
 
 
 def overridden():
-    """Only her status shows Ana's date, as when it is the earliest in the worksheet."""
+    """Only her status shows Ana's date."""
     return worksheet(ana=OVERRIDE, bo={MODIFIED: LATE})
 
 
@@ -61,9 +61,8 @@ def exported(course):
     return command(course, "export", "hw01", "--out", "out.csv")
 
 
-@pytest.mark.parametrize("terms", [DUE, DUE + IGNORE])
-def test_an_override_counts_as_an_extension_does(course, terms):
-    set_terms(course, terms)
+def test_an_override_counts_as_an_extension_does(course):
+    set_terms(course, DUE)
     sheet = with_dates(
         ana=OVERRIDE | {"Due date": UNTIL},
         bo={MODIFIED: LATE, "Due date": "", "Cut-off date": UNTIL},
@@ -75,6 +74,30 @@ def test_an_override_counts_as_an_extension_does(course, terms):
     command(course, "grade", "hw01")
     assert results(course) == {"ana": 2, "bo": 0.5, "cy": 2, "di": "missing"}
     assert not standings(course, "hw01")[-1].zero.counts
+    assert "They have until" in exported(course)
+
+
+def test_sections_go_by_their_own_dates_though_nobody_has_the_classs(course):
+    set_terms(course, DUE)
+    first = {MODIFIED: LATE, "Due date": "Friday, 3 October 2025, 11:59 PM"}
+    second = OVERRIDE | {"Due date": UNTIL}
+    moodle(course, each_alone(course), with_dates(ana=first, bo=first, cy=second, di=second))
+    assert results(course) == {"ana": 1.5, "bo": 1.5, "cy": 2, "di": 2}
+    set_terms(course, "due = 2025-10-04 23:59:00")
+    assert "or extension: ana, bo." in exported(course)
+
+
+def test_worksheets_that_disagree_hold_no_work_that_is_on_time_by_both(course):
+    set_terms(course, DUE)
+    moodle(course, each_alone(course), with_dates(ana={"Due date": UNTIL}))
+    assert len(imported(course, worksheet(), "Full name", "Grade")[0]) == 4
+
+
+def test_times_that_a_spreadsheet_rewrote_are_named_as_the_cause(course):
+    set_terms(course, DUE)
+    sheet = worksheet(ana={MODIFIED: "04/10/2025 15:00"})
+    assert "'04/10/2025 15:00', which cannot" in moodle(course, each_alone(course), sheet).dating
+    assert "cannot be read" in str(imported(course, sheet, "Grade", "Grade")[1].notes)
 
 
 def test_an_override_can_be_granted_after_collecting_and_taken_back(course):
@@ -88,13 +111,15 @@ def test_an_override_can_be_granted_after_collecting_and_taken_back(course):
     assert results(course)["ana"] == 0.5
 
 
-def test_an_earlier_override_changes_no_score(course):
+def test_an_earlier_override_counts_once_it_is_the_due_date(course):
     set_terms(course, DUE)
     early = {"Due date": "Wednesday, 1 October 2025, 8:00 PM"}
     early["Status"] = submitted("2025-10-01 21:00", "2025-10-01 20:00")
-    moodle(course, each_alone(course), with_dates(ana=early, bo={MODIFIED: LATE}))
+    moodle(course, each_alone(course), sheet := with_dates(ana=early, bo={MODIFIED: LATE}))
     assert results(course) == {"ana": 2, "bo": 0.5, "cy": 2, "di": 2}
     assert "later due date or extension: ana." in exported(course)
+    set_terms(course, "due = 2025-10-01 20:00:00")
+    assert list(imported(course, sheet, "Full name", "Grade")[0].values()) == ["3", "1", "4", "4"]
 
 
 def test_a_new_worksheet_names_those_who_gain_by_a_date_that_moodle_brought_forward(course):
@@ -122,7 +147,7 @@ def test_a_date_that_only_a_status_shows_holds_the_score_for_every_command(cours
     assert f"ana: {SAID}" in command(course, "collect", "hw01", str(path), f"--worksheet={sheet}")
     command(course, "grade", "hw01")
     assert results(course) == {"ana": HELD, "bo": 0.5, "cy": 2, "di": 2}
-    assert "dates in course.toml and Moodle agree" in command(course, "status")
+    assert "settle the due date" in command(course, "status")
     assert SAID in command(course, "feedback", "hw01")
     assert "confirm your due date" in next(y for x, y in packed(course).items() if "_21_" in x)
     assert "for ana: The score is held" in command(course, "term")

@@ -13,6 +13,7 @@ from lmcourse.classroom.course import CourseError
 from lmcourse.classroom.gradebook import read_receipts
 from lmcourse.classroom.lms.sheet import read_sheet
 from lmcourse.classroom.lms.worksheet import exported, read_rows
+from lmcourse.classroom.settings import read_settings
 from tests.classroom.making import held, set_terms
 from tests.classroom.results.moodle_files import (
     DUE,
@@ -96,9 +97,10 @@ def test_a_new_worksheet_lets_no_old_work_through_and_a_new_download_settles_all
         return until.isoformat() if (until := week.extensions.get(who)) else ""
 
     week.save_sheet()
-    rows = read_rows(read_sheet(week.sheets[-1]))
+    rows = read_rows(read_sheet(week.sheets[-1]), read_settings(course).overrides_after("hw01"))
     for who, receipt in exported(read_receipts(course, "hw01"), rows).items():
-        if who in week.work and receipt.time and not (receipt.is_in_doubt or receipt.is_draft):
+        is_held = receipt.is_in_doubt or receipt.doubted_extension or receipt.is_draft
+        if who in week.work and receipt.time and not is_held:
             assert is_right(who, receipt), who
             assert receipt.extension == extension(who), who
 
@@ -106,6 +108,6 @@ def test_a_new_worksheet_lets_no_old_work_through_and_a_new_download_settles_all
     week.save_sheet()
     collect(course, "hw01", week.zips[-1], week.sheets[-1])
     for who, receipt in read_receipts(course, "hw01").items():
-        assert not receipt.is_in_doubt, who
+        assert not (receipt.is_in_doubt or receipt.doubted_extension), who
         assert receipt.is_draft != is_right(who, receipt), who
         assert receipt.extension == extension(who), who

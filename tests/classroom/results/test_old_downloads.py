@@ -362,9 +362,9 @@ def test_an_old_worksheet_does_not_bring_back_an_extension(course, learnt_by, is
     if learnt_by == "export":
         assert NAMES["ana"] not in imported(course, ana_late(True), "Full name", "Grade")[0]
     else:
-        assert "disagree" in moodle(course, each_alone(course), ana_late(True)).notes["ana"][0]
+        moodle(course, each_alone(course), ana_late(True))
     imported(course, ana_late(False), "Full name", "Grade")
-    assert uncollected(course) == ["ana"]
+    assert results(course) == {"ana": "date disputed", "bo": 2, "cy": 2, "di": 2}
     moodle(course, each_alone(course), ana_late(is_granted_again), made="2025-10-11 09:00")
     assert results(course)["ana"] == (2 if is_granted_again else 0.5)
 
@@ -393,8 +393,9 @@ def test_the_first_download_does_not_withdraw_a_later_extension(course, learnt_b
         imported(course, ana_late(True), "Full name", "Grade")
     else:
         moodle(course, folders, ana_late(True))
-    assert "disagree" in moodle(course, folders, ana_late(False)).notes["ana"][0]
-    assert uncollected(course) == ["ana"]
+    files = str(moodles_zip(folders).resolve()), f"--worksheet={ana_late(False)}"
+    assert "ana: Two worksheets disagree" in command(course, "collect", "hw01", *files)
+    assert results(course) == {"ana": "date disputed", "bo": 2, "cy": 2, "di": 2}
     moodle(course, folders, ana_late(not is_withdrawn), made="2025-10-11 09:00")
     assert results(course)["ana"] == (0.5 if is_withdrawn else 2)
 
