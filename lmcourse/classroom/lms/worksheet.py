@@ -193,7 +193,7 @@ def changes(before: Receipt, after: Receipt, zone: tzinfo) -> Iterator[str]:
     """What a collect's worksheet did that would be wrong if it is an old one."""
     again = "If the worksheet is an old one, collect again with a new one."
     if after.extension < before.extension:
-        instead = f"has one to {after.extension}" if after.extension else "does not have it"
+        instead = f"has one to {after.extension}" if after.extension else "gives no extra time"
         yield (
             f"The extension to {before.extension} no longer counts, as this worksheet {instead}. "
             f"{again}"

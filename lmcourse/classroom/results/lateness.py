@@ -68,11 +68,10 @@ def lateness(
     `names` are those by which course.toml may know this work: an extension for one is for all.
     """
     late = _by_course_dates(course, settings, assignment, names, submission, receipt)
-    terms, grace = settings.terms(assignment), settings.late.grace_minutes
+    terms = settings.terms(assignment)
     if not (receipt and terms.due):
         return late
-    is_in_time = late.handed_in and not days_late(late.handed_in, terms.due, grace)
-    if receipt.doubted_extension and not is_in_time:
+    if receipt.doubted_extension and _may_count(receipt, late.handed_in, terms.due, settings):
         remedy = (
             f"Two worksheets disagree about an extension to {receipt.doubted_extension}. To settle "
             f"which is right, download {assignment}'s zip and worksheet again, and collect them."
@@ -91,6 +90,14 @@ def lateness(
         f"`ignore_moodle_due = true` under [assignments.{assignment}]."
     )
     return replace(late, days=None, is_disputed=True, remedy=remedy)
+
+
+def _may_count(
+    receipt: Receipt, came: datetime.datetime | None, due: datetime.datetime, settings: Settings
+) -> bool:
+    """Whether either of two rival extensions could change how late this work is."""
+    is_in_time = came and not days_late(came, due, settings.late.grace_minutes)
+    return not is_in_time and max(receipt.extension, receipt.doubted_extension) > due.isoformat()
 
 
 def _days_by_moodle(late: Lateness, receipt: Receipt, settings: Settings) -> int | None:

@@ -77,12 +77,15 @@ def test_an_override_counts_as_an_extension_does(course):
     assert "They have until" in exported(course)
 
 
-def test_sections_go_by_their_own_dates_though_nobody_has_the_classs(course):
+def test_sections_go_by_their_own_dates_wherever_the_class_date_is(course):
     set_terms(course, DUE)
     first = {MODIFIED: LATE, "Due date": "Friday, 3 October 2025, 11:59 PM"}
     second = OVERRIDE | {"Due date": UNTIL}
-    moodle(course, each_alone(course), with_dates(ana=first, bo=first, cy=second, di=second))
+    sheet = with_dates(ana=first, bo=first, cy=second, di=second)
+    moodle(course, each_alone(course), sheet)
     assert results(course) == {"ana": 1.5, "bo": 1.5, "cy": 2, "di": 2}
+    set_terms(course, "due = 2025-10-03 23:59:00")
+    assert list(imported(course, sheet, "Full name", "Grade")[0].values()) == ["3", "3", "4", "4"]
     set_terms(course, "due = 2025-10-04 23:59:00")
     assert "or extension: ana, bo." in exported(course)
 
