@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.gradebook import open_gradebook, read_receipts
-from lmcourse.classroom.lms import SYSTEMS, canvas, plain
+from lmcourse.classroom.lms import SYSTEMS, canvas, moodle, plain
 from lmcourse.classroom.lms.sheet import as_csv, own_text, read_sheet
 from lmcourse.classroom.lms.worksheet import about_times
 from lmcourse.classroom.results import filling
@@ -68,6 +68,11 @@ def export(
         result.notes.append(f"Less a penalty for lateness: {each}.{unit}")
     if slips := [f"{x.student} ({x.lateness.slip_days})" for x in everyone if x.lateness.slip_days]:
         result.notes.append(f"Slip days used: {', '.join(slips)}.")
+    if (late or slips) and any(x.lms == moodle.LMS.name for x in receipts.values()):
+        result.notes.append(
+            "Only extensions and overrides that a worksheet has shown are counted. If you have "
+            "given anyone more time in Moodle since, export into a new worksheet."
+        )
     result.notes += disagreements(everyone, receipts, settings, assignment)
     if (late or slips) and sheet and sheet.lms is canvas.LMS:
         result.notes.append("Turn off Canvas's own late policy, or it will deduct again.")

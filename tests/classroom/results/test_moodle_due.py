@@ -103,6 +103,14 @@ def test_times_that_a_spreadsheet_rewrote_are_named_as_the_cause(course):
     assert "cannot be read" in str(imported(course, sheet, "Grade", "Grade")[1].notes)
 
 
+def test_a_penalty_comes_with_a_reminder_of_dates_that_no_worksheet_has_shown(course):
+    set_terms(course, DUE)
+    moodle(course, each_alone(course), ana_late(False))
+    assert "more time in Moodle since" in exported(course)
+    sheet = with_dates(ana=OVERRIDE | {"Due date": UNTIL})
+    assert "more time" not in str(imported(course, sheet, "Grade", "Grade")[1].notes)
+
+
 def test_an_override_can_be_granted_after_collecting_and_taken_back(course):
     set_terms(course, DUE)
     moodle(course, each_alone(course), ana_late(False))
