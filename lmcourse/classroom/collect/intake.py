@@ -32,7 +32,8 @@ Change = Literal["new", "replaced", "unchanged", "older"]
 LINKS = "brightspace-ids.csv"
 _KEPT_ON = [
     *["handed_in_before", "is_draft", "members", "past_members"],
-    *["extension", "past_extensions", "doubted_extension", "statuses"],
+    *["extension", "past_extensions", "doubted_extension"],
+    *["is_overridden", "due_dates", "statuses"],
 ]
 _VOUCHED = (
     "Moodle may have later files than this zip, but with --force these count as the latest. If "

@@ -40,6 +40,8 @@ class Receipt:
     is_real: bool = False  # Moodle wrote it, and not a script that rehearses with made-up dates
     # These come from Moodle's worksheet.
     extension: str = ""  # on the LMS's clock
+    is_overridden: bool = False  # `extension` may be a later due date, and not a real extension
+    due_dates: list[str] = field(default_factory=list)  # all that worksheets have shown
     past_extensions: list[str] = field(default_factory=list)  # now replaced; "" stands for none
     doubted_extension: str = ""  # one that a worksheet of unknown age disagrees about
     statuses: list[list[str]] = field(default_factory=list)  # each with its time; the latest last

@@ -31,6 +31,11 @@ class Row:
     status: str
     time: str
     extension: str  # or override. It is in Moodle's own words if they cannot be read as a time
+    due: str  # shown only once anyone has an override
+
+    @property
+    def is_overridden(self) -> bool:
+        return bool(self.extension) and not _EXTENSION.search(self.status)
 
 
 def read_rows(sheet: Sheet, overrides_after: datetime | None = None) -> list[Row]:
@@ -42,7 +47,7 @@ def read_rows(sheet: Sheet, overrides_after: datetime | None = None) -> list[Row
         until = found[1] if (found := _EXTENSION.search(status)) else ""
         due = written_time(text_of(sheet.cell(number, "due date")))
         override = due if overrides_after and due > overrides_after.isoformat() else ""
-        times = written_time(time), written_time(until) or until or override
+        times = written_time(time), written_time(until) or until or override, due
         rows.append(Row(keys[0], name, group and group_key(group), status.casefold(), *times))
     return rows
 
@@ -86,9 +91,10 @@ def collected(
             receipt = replace(receipt, is_draft=True, has_newer=False)  # our files are the last
             if receipt.may_lack_change:  # their time is that of a change which is now gone
                 receipt = replace(receipt, time="")
-            receipt = _extended(receipt, _extension(own), is_sure=True)
+            receipt = _extended(receipt, own, is_sure=True)
         elif own and not "" < _time(own) < receipt.time:
-            receipt = _extended(receipt, _extension(own), is_sure)
+            own = own if is_sure else _without_known_dates(own, before)
+            receipt = _extended(receipt, own, is_sure)
             receipt = _with_statuses(_as_shown(receipt, own, is_sure), own, is_sure)
         if before.members and receipt.members.keys() != before.members.keys():
             receipt = _with_past_members(receipt, before)
@@ -101,9 +107,10 @@ def exported(receipts: Mapping[str, Receipt], rows: Sequence[Row]) -> dict[str, 
     found = {}
     for student, before, receipt, own in _compared(receipts, rows):
         if own and _time(own) >= receipt.time:
+            own = _without_known_dates(own, before)
             receipt = _with_statuses(receipt, own, is_sure=False)
             if _extension(own) > receipt.extension:
-                receipt = _extended(receipt, _extension(own), is_sure=False)
+                receipt = _extended(receipt, own, is_sure=False)
             elif _extension(own) < receipt.extension:
                 receipt = replace(receipt, doubted_extension=receipt.extension)
         if receipt.is_regrouped and not before.is_regrouped:
@@ -130,7 +137,9 @@ def _compared(
     """Each student's receipt, then that with any hold that these rows call for, then their rows."""
     by_key, latest = _by_key(rows), _time(rows)
     for student, before in receipts.items():
-        receipt, own = before, by_key.get(before.key, [])
+        own = by_key.get(before.key, [])
+        dates = {*before.due_dates, *(x.due for x in own)} - {""}
+        receipt = replace(before, due_dates=sorted(dates))
         if receipt.members and any(
             (row.key in receipt.members) != (row.group == receipt.key) for row in rows
         ):
@@ -144,11 +153,19 @@ def _compared(
         yield student, before, receipt, own
 
 
-def _extended(receipt: Receipt, until: str, is_sure: bool) -> Receipt:
+def _without_known_dates(own: Sequence[Row], before: Receipt) -> list[Row]:
+    """Bringing `due` forward must not turn an old worksheet's date into an override for all."""
+    known = set(before.due_dates) - {before.extension, *before.past_extensions}
+    return [replace(x, extension="") if x.is_overridden and x.due in known else x for x in own]
+
+
+def _extended(receipt: Receipt, own: Sequence[Row], is_sure: bool) -> Receipt:
     """An extension, or the lack of one, may have come back. Or its worksheet may be old."""
+    until = _extension(own)
     if until in receipt.past_extensions and not is_sure:
         return replace(receipt, doubted_extension=until or receipt.extension)
     past = {*receipt.past_extensions, receipt.extension} - {until}
+    receipt = replace(receipt, is_overridden=any(x.is_overridden for x in own))
     return replace(receipt, extension=until, past_extensions=sorted(past), doubted_extension="")
 
 

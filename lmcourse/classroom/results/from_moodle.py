@@ -14,6 +14,10 @@ from lmcourse.classroom.results.lateness import days_late
 from lmcourse.classroom.results.standings import Standing
 from lmcourse.classroom.settings import FILE, Settings
 
+_EXTENDED = (
+    "{}: this worksheet's extension or later due date, to {}, now counts. If the worksheet is an "
+    "old one, download the zip and the worksheet again, and collect them."
+)
 _MORE_HERE = (
     f"These are later by {FILE} than by Moodle: {{}}. If Moodle has a later due date for them, put "
     f"it in {FILE}."
@@ -21,7 +25,7 @@ _MORE_HERE = (
 _MORE_THERE = (
     f"These lose less for lateness than Moodle's dates would cost them, because {FILE} has a "
     f"later due date or extension: {{}}. If Moodle is right, give its earliest date as "
-    "`due`, or shorten the extension."
+    "`due` and then download and collect again, or shorten the extension."
 )
 _OVERRULED = (
     f"These have a longer extension in Moodle than in {FILE}, and the longer one counts: {{}}. To "
@@ -48,12 +52,11 @@ def learn_from(course: Course, assignment: str, rows: list[Row]) -> list[str]:
         gradebook.save_receipts(assignment, after := worksheet.exported(before, rows))
         granted = gradebook.extensions(assignment) | worksheet.extensions(rows)
         gradebook.save_extensions(assignment, granted)
-    notes = [
-        f"{student}: this worksheet's extension to {receipt.extension} now counts. If the "
-        "worksheet is an old one, download the zip and the worksheet again, and collect them."
-        for student, receipt in after.items()
-        if receipt.extension != before[student].extension
-    ]
+    extended = defaultdict(list)
+    for student, receipt in after.items():
+        if receipt.extension != before[student].extension:
+            extended[receipt.extension].append(student)
+    notes = [_EXTENDED.format(", ".join(students), until) for until, students in extended.items()]
     idle = worksheet.without_work(rows)
     if gone := [student for student, x in after.items() if x.key in idle and not x.is_draft]:
         notes.append(

@@ -71,10 +71,11 @@ def lateness(
     terms = settings.terms(assignment)
     if not (receipt and terms.due):
         return late
-    if receipt.doubted_extension and _may_count(receipt, late.handed_in, terms.due, settings):
+    doubt = _doubt(receipt, terms.ignore_moodle_due)
+    if doubt and _may_count(receipt, late.handed_in, terms.due, settings):
         remedy = (
-            f"Two worksheets disagree about an extension to {receipt.doubted_extension}. To settle "
-            f"which is right, download {assignment}'s zip and worksheet again, and collect them."
+            f"{doubt} To settle it, download {assignment}'s zip and worksheet again, and collect "
+            "them."
         )
         return replace(late, days=None, is_disputed=True, remedy=remedy)
     if (days := _days_by_moodle(late, receipt, settings)) is None:
@@ -83,13 +84,23 @@ def lateness(
     if days > (late.days or 0) or not is_trusted:
         return replace(late, by_moodle=days)
     remedy = (
-        f"Their {assignment} is {Lateness(days, due=late.due)} by Moodle, but "
-        f"{Lateness(late.days)} by {FILE}. If Moodle is right, copy its date into {FILE}, as `due` "
-        f"or as an extension. If {FILE} is right, see that Moodle has the same date, and then "
+        f"Their {assignment} is {Lateness(late.days)} by {FILE}, but a worksheet has shown that "
+        f"Moodle gave them more time. If Moodle is right, copy its date into {FILE}, as `due` or "
+        f"as an extension. If {FILE} is right, correct Moodle if you have not yet, and then "
         "download and collect again. If the dates are meant to differ, set "
         f"`ignore_moodle_due = true` under [assignments.{assignment}]."
     )
     return replace(late, days=None, is_disputed=True, remedy=remedy)
+
+
+def _doubt(receipt: Receipt, ignores_moodle: bool) -> str:
+    if receipt.is_overridden and ignores_moodle:
+        return (
+            f"Moodle's date of {receipt.extension} was counted before you set `ignore_moodle_due`."
+        )
+    if receipt.doubted_extension:
+        return f"Two worksheets disagree about an extension to {receipt.doubted_extension}."
+    return ""
 
 
 def _may_count(

@@ -21,6 +21,7 @@ from tests.classroom.making import (
     write,
 )
 
+SPELT = "%A, %d %B %Y, %I:%M %p"
 ZONE = zoneinfo.ZoneInfo("America/New_York")
 DUE = "due = 2025-10-01 23:59:00\n"
 IGNORE = "ignore_moodle_due = true\n"

@@ -2,6 +2,7 @@
 
 import datetime
 import random
+import shutil
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,7 @@ from tests.classroom.results.moodle_files import (
     LATE,
     MODIFIED,
     NAMES,
+    SPELT,
     ZONE,
     all_but_di,
     ana_late,
@@ -39,10 +41,8 @@ from tests.grading.running import needs_sandbox
 
 pytestmark = [needs_sandbox, pytest.mark.usefixtures("warm"), pytest.mark.xdist_group("warm")]
 
-HELD, SAID = "date disputed", "Their hw01 is on time by Moodle, but 3 days late by course.toml."
+HELD, SAID = "date disputed", "Their hw01 is 3 days late by course.toml, but a worksheet has shown"
 OVERRIDE = {MODIFIED: LATE, "Status": "Submitted for grading -  - "}
-
-
 UNTIL = "Sunday, 5 October 2025, 1:00 PM"
 
 
@@ -130,7 +130,59 @@ def test_an_earlier_override_counts_once_it_is_the_due_date(course):
     assert results(course) == {"ana": 2, "bo": 0.5, "cy": 2, "di": 2}
     assert "later due date or extension: ana." in exported(course)
     set_terms(course, "due = 2025-10-01 20:00:00")
+    assert results(course) == {"ana": 1.5, "bo": 0.5, "cy": HELD, "di": HELD}
+    moodle(course, each_alone(course), sheet, made="2025-10-11 09:00")
     assert list(imported(course, sheet, "Full name", "Grade")[0].values()) == ["3", "1", "4", "4"]
+
+
+@pytest.mark.parametrize("group", [{}, {"Group": "A"}])
+def test_a_date_that_was_brought_forward_does_not_come_back_as_an_override(course, group):
+    set_terms(course, DUE)
+    folders = {"A_1": work(course)} if group else each_alone(course)
+    late = {x: group | {MODIFIED: LATE} for x in NAMES}
+    moodle(course, folders, with_dates(**late))
+    assert results(course)["ana"] == 0.5
+    set_terms(course, "due = 2025-09-30 23:59:00")
+    assert not imported(course, with_dates(**late), "Full name", "Grade")[0]
+    moodle(course, folders, with_dates(**late))
+    assert set(results(course).values()) == {HELD}
+
+    earlier = {"Due date": "Tuesday, 30 September 2025, 11:59 PM"}
+    earlier["Status"] = submitted("2025-10-04 15:00", "2025-09-30 23:59")
+    sheet = with_dates(**{x: late[x] | earlier for x in NAMES})
+    moodle(course, folders, sheet, made="2025-10-11 09:00")
+    assert set(results(course).values()) == {0}
+    assert not imported(course, with_dates(**late), "Full name", "Grade")[0]
+
+
+def test_a_date_that_only_export_saw_does_not_come_back_as_an_override(course):
+    set_terms(course, DUE)
+    moodle(course, each_alone(course), worksheet())
+    assert len(imported(course, with_dates(), "Full name", "Grade")[0]) == 4
+    set_terms(course, "due = 2025-09-30 23:59:00")
+    assert not imported(course, with_dates(), "Full name", "Grade")[0]
+
+
+def test_an_override_that_was_collected_is_held_once_moodles_dates_are_ignored(course):
+    set_terms(course, DUE)
+    rows = {"ana": OVERRIDE | {"Due date": UNTIL}, "bo": {MODIFIED: LATE, "Status": EXTENDED}}
+    moodle(course, each_alone(course), with_dates(**rows))
+    set_terms(course, DUE + IGNORE)
+    assert results(course) == {"ana": HELD, "bo": 2, "cy": 2, "di": 2}
+    said = command(course, "export", "hw01", f"--into={with_dates(**rows)}", "--out=out.csv")
+    assert "before you set `ignore_moodle_due`" in said
+    moodle(course, each_alone(course), with_dates(**rows), made="2025-10-11 09:00")
+    assert results(course) == {"ana": 0.5, "bo": 2, "cy": 2, "di": 2}
+    set_terms(course, DUE)
+    assert NAMES["ana"] not in imported(course, with_dates(**rows), "Full name", "Grade")[0]
+
+
+def test_a_new_date_for_the_class_is_said_once(course):
+    set_terms(course, DUE)
+    moodle(course, each_alone(course), with_dates())
+    sheet = with_dates(**{x: {"Due date": UNTIL} for x in NAMES})
+    notes = imported(course, sheet, "Grade", "Grade")[1].notes
+    assert [x.partition(":")[0] for x in notes if "now counts" in x] == ["ana, bo, cy, di"]
 
 
 def test_a_new_worksheet_names_those_who_gain_by_a_date_that_moodle_brought_forward(course):
@@ -232,7 +284,7 @@ def test_no_penalty_is_above_moodles_and_none_is_held_where_the_dates_agree(cour
         own = {x: due + datetime.timedelta(days=rng.choice([0, 0, 1, 3])) for x in NAMES}
         cells = {
             x: {
-                MODIFIED: f"{came[x]:%A, %d %B %Y, %I:%M %p}",
+                MODIFIED: f"{came[x]:{SPELT}}",
                 "Status": submitted(str(came[x]), str(y)),
             }
             for x, y in own.items()
@@ -243,3 +295,30 @@ def test_no_penalty_is_above_moodles_and_none_is_held_where_the_dates_agree(cour
             times = (y[x.student].replace(tzinfo=ZONE) for y in (came, own))
             right = days_late(*times, seed % 2 * 15)
             assert x.lateness.days == right or (x.lateness.is_disputed and own[x.student] > due)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_however_the_class_date_moves_no_worksheet_that_was_seen_gives_a_wrong_penalty(
+    course, seed
+):
+    rng, sheets = random.Random(seed), []
+    came = {x: when(f"2025-10-0{day} 15:00") for day, x in enumerate(NAMES, 2)}
+    for day in range(10, 20):
+        due = when(f"2025-10-0{rng.randint(1, 5)} 23:59")
+        set_terms(course, f"due = {due}")
+        step = rng.choice(["collect", "new", "old", "old"]) if sheets else "collect"
+        if step != "old":
+            column = {"Due date": f"{due:{SPELT}}"} if rng.random() < 0.7 else {}
+            cells = {
+                x: column | {MODIFIED: f"{y:{SPELT}}", "Status": submitted(str(y), str(due))}
+                for x, y in came.items()
+            }
+            sheets.append(worksheet(**cells).rename(f"{day}.csv"))
+        if step == "collect":
+            collect(course, "hw01", moodles_zip(each_alone(course), f"2025-10-{day}"), sheets[-1])
+        else:
+            sheet = sheets[-1] if step == "new" else rng.choice(sheets)
+            export(course, "hw01", Path("out.csv"), Path(shutil.copy(sheet, "copy.csv")))
+        for x in standings(course, "hw01"):
+            right = days_late(*(y.replace(tzinfo=ZONE) for y in (came[x.student], due)), 0)
+            assert x.lateness.days == right or (x.lateness.is_disputed and step != "collect")

@@ -19,14 +19,13 @@ from tests.classroom.results.moodle_files import (
     DUE,
     MODIFIED,
     NAMES,
+    SPELT,
     moodles_zip,
     no_work,
     saved_at,
     when,
     worksheet,
 )
-
-SPELT = "%A, %d %B %Y, %I:%M %p"
 
 
 class Week:
