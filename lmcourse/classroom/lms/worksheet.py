@@ -109,6 +109,7 @@ def exported(receipts: Mapping[str, Receipt], rows: Sequence[Row]) -> dict[str, 
         if own and _time(own) >= receipt.time:
             own = _without_known_dates(own, before)
             receipt = _with_statuses(receipt, own, is_sure=False)
+            receipt = replace(receipt, is_draft=receipt.is_draft or _is_draft(own))
             if _extension(own) > receipt.extension:
                 receipt = _extended(receipt, own, is_sure=False)
             elif _extension(own) < receipt.extension:
@@ -162,6 +163,8 @@ def _without_known_dates(own: Sequence[Row], before: Receipt) -> list[Row]:
 def _extended(receipt: Receipt, own: Sequence[Row], is_sure: bool) -> Receipt:
     """An extension, or the lack of one, may have come back. Or its worksheet may be old."""
     until = _extension(own)
+    if receipt.doubted_extension and not is_sure:  # it may be one of the two that disagree
+        return receipt
     if until in receipt.past_extensions and not is_sure:
         return replace(receipt, doubted_extension=until or receipt.extension)
     past = {*receipt.past_extensions, receipt.extension} - {until}
@@ -195,8 +198,9 @@ def extensions(rows: Sequence[Row]) -> dict[str, str]:
 def _as_shown(receipt: Receipt, own: Sequence[Row], is_sure: bool) -> Receipt:
     """With the state and the members that its own rows show, unless those were replaced before."""
     members = {x.key: moodle.reply(x.name, x.key) for x in own if x.group}
-    has_work = bool(_time(own)) and not _is_idle(own)
-    is_draft = any(x.status.startswith("draft") for x in own) if has_work else receipt.is_draft
+    # A worksheet from before the work was withdrawn shows it as submitted, at the same time.
+    is_news = _time(own) > ("" if is_sure else receipt.time) and not _is_idle(own)
+    is_draft = _is_draft(own) or (receipt.is_draft and not is_news)
     is_from_before = receipt.time and not _time(own) and members.keys() != receipt.members.keys()
     if not is_sure and (is_from_before or sorted(members) in receipt.past_members):
         return replace(receipt, is_regrouped=True)
@@ -210,11 +214,8 @@ def changes(before: Receipt, after: Receipt, zone: tzinfo) -> Iterator[str]:
     """What a collect's worksheet did that would be wrong if it is an old one."""
     again = "If the worksheet is an old one, collect again with a new one."
     if after.extension < before.extension:
-        instead = f"has one to {after.extension}" if after.extension else "gives no extra time"
-        yield (
-            f"The extension to {before.extension} no longer counts, as this worksheet {instead}. "
-            f"{again}"
-        )
+        instead = f", but one to {after.extension} does" if after.extension else ""
+        yield f"The extension to {before.extension} no longer counts{instead}. {again}"
     elif after.extension in before.past_extensions:
         yield f"The extension to {after.extension} was withdrawn, and now counts again. {again}"
     was_due, is_due = (due_between(x.statuses, zone) for x in (before, after))
@@ -248,6 +249,10 @@ def _time(rows: Sequence[Row]) -> str:
 
 def _extension(rows: Sequence[Row]) -> str:
     return max(x.extension for x in rows)
+
+
+def _is_draft(rows: Sequence[Row]) -> bool:
+    return any(x.time and x.status.startswith("draft") for x in rows)
 
 
 def _is_idle(rows: Sequence[Row]) -> bool:

@@ -68,10 +68,12 @@ def export(
         result.notes.append(f"Less a penalty for lateness: {each}.{unit}")
     if slips := [f"{x.student} ({x.lateness.slip_days})" for x in everyone if x.lateness.slip_days]:
         result.notes.append(f"Slip days used: {', '.join(slips)}.")
-    if (late or slips) and any(x.lms == moodle.LMS.name for x in receipts.values()):
+    by_moodle = [x for x in receipts.values() if x.lms == moodle.LMS.name]
+    is_spared = settings.charges_lateness(assignment) and any(x.extension for x in by_moodle)
+    if by_moodle and (late or slips or is_spared):
         result.notes.append(
-            "Only extensions and overrides that a worksheet has shown are counted. If you have "
-            "given anyone more time in Moodle since, export into a new worksheet."
+            "Extensions and overrides count as the worksheets have shown them. If you have changed "
+            "anyone's date in Moodle since, download the zip and the worksheet again, and collect."
         )
     result.notes += disagreements(everyone, receipts, settings, assignment)
     if (late or slips) and sheet and sheet.lms is canvas.LMS:

@@ -151,7 +151,7 @@ def fill(
         raise CourseError("This assignment has no points to export.")
     title = sheet.header[column.index].strip()
     result.notes.append(f"Filled {title}: {out_of:g} points here are {scale:g} there.")
-    filled = {}
+    filled, kept = {}, []
     for number, standing in rows.items():
         old = sheet.rows[number][column.index].strip()
         if standing is None:
@@ -168,8 +168,9 @@ def fill(
             result.refused.add(standing.student)
             result.is_whole = False
         elif standing.score is None:
-            kept = f" {sheet.name} says {old}, which is left." if old.strip("-") else ""
-            result.empty.append((standing.student, standing.reason + kept))
+            result.empty.append((standing.student, standing.reason))
+            if old.strip("-"):
+                kept.append(f"{standing.student} ({old})")
         elif old.upper() in ("EX", "N/A"):
             result.empty.append((standing.student, f"{sheet.name} says {old}, which is left."))
         elif refusal := _refusal(sheet, number, standing.score * scale / out_of, scale):
@@ -186,6 +187,10 @@ def fill(
             result.replaced[standing.student] = _as_written(old) or old.strip("-").upper()
             if _as_written(old) not in ("", entry):
                 result.notes.append(f"{standing.student}: the file's {old} becomes {entry}.")
+    if kept:
+        result.notes.append(
+            f"These have no score here, so what {sheet.name} says is left: {', '.join(kept)}."
+        )
     placed = {standing.person.id for standing in rows.values() if standing}
     for x in everyone:
         if x.person.id not in placed and x.status != "missing":

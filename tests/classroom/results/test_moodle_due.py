@@ -103,12 +103,36 @@ def test_times_that_a_spreadsheet_rewrote_are_named_as_the_cause(course):
     assert "cannot be read" in str(imported(course, sheet, "Grade", "Grade")[1].notes)
 
 
-def test_a_penalty_comes_with_a_reminder_of_dates_that_no_worksheet_has_shown(course):
+@pytest.mark.parametrize("row", [{}, {MODIFIED: LATE}, OVERRIDE | {"Due date": UNTIL}])
+def test_a_score_that_rests_on_a_date_comes_with_a_reminder_that_it_may_have_changed(course, row):
     set_terms(course, DUE)
-    moodle(course, each_alone(course), ana_late(False))
-    assert "more time in Moodle since" in exported(course)
-    sheet = with_dates(ana=OVERRIDE | {"Due date": UNTIL})
-    assert "more time" not in str(imported(course, sheet, "Grade", "Grade")[1].notes)
+    moodle(course, each_alone(course), with_dates(ana=row))
+    assert ("date in Moodle since" in exported(course)) == bool(row)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {MODIFIED: LATE},
+        OVERRIDE | {"Due date": "Saturday, 4 October 2025, 4:00 PM"},
+        {MODIFIED: LATE, "Status": "Draft (not submitted) -  - ", "Due date": UNTIL},
+        {MODIFIED: "-", "Status": "No submission -  - "},
+    ],
+    ids=["withdrawn", "shortened", "reverted to a draft", "removed"],
+)
+def test_collecting_the_same_files_again_releases_no_score_that_export_held(course, change):
+    set_terms(course, DUE)
+    first = {
+        "ana": OVERRIDE | {"Due date": UNTIL},
+        "bo": {MODIFIED: "Monday, 6 October 2025, 9:00 AM"},
+    }
+    moodle(course, each_alone(course), with_dates(**first))
+    imported(course, with_dates(**first | {"ana": change}), "Grade", "Grade")
+    assert (held := results(course)["ana"]) in (HELD, "draft")
+    moodle(course, each_alone(course), with_dates(**first))
+    assert results(course)["ana"] == held
+    moodle(course, each_alone(course), with_dates(**first), made="2025-10-11 09:00")
+    assert results(course)["ana"] == 2
 
 
 def test_an_override_can_be_granted_after_collecting_and_taken_back(course):

@@ -462,4 +462,5 @@ def test_a_worksheet_from_before_the_work_came_does_not_free_a_draft(course):
     early = {"Status": "No submission -  - ", "Last modified (submission)": "-"}
     moodle(course, each_alone(course), worksheet(bo=early))
     assert results(course)["bo"] == "draft"
-    assert "no longer held" in moodle(course, each_alone(course), worksheet()).notes["bo"][0]
+    got = moodle(course, each_alone(course), worksheet(), made="2025-10-11 09:00")
+    assert "no longer held" in got.notes["bo"][0]

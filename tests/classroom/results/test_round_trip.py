@@ -319,7 +319,7 @@ def test_an_extension_that_a_worksheet_lacks_is_held_until_that_is_collected(cou
     scores, written = imported(course, worksheet(ana=late), "Identifier", "Grade")
     assert "Participant 21" not in scores
     assert "disagree about an extension to 2025-10-05" in dict(written.empty)["ana"]
-    got = moodle(course, each_alone(course), worksheet(ana=late))
+    got = moodle(course, each_alone(course), worksheet(ana=late), made="2025-10-11 09:00")
     assert list(got.notes) == ["ana"]
     assert "no longer counts" in got.notes["ana"][0]
     assert results(course)["ana"] == 0.5
