@@ -74,18 +74,16 @@ class Reconciler:
         now, zipped = gradebook.receipts(assignment), self._download.zipped
         newest = max((x.zipped for x in self._before.values()), default="")
         after = worksheet.collected(now, rows, zipped if zipped > newest else "", self._force)
-        for student in after.keys() - self._before.keys():  # no worksheet has shown them before
-            after[student] = replace(after[student], past_extensions=[])
-        granted = worksheet.extensions(rows)
         is_outdated = worksheet.is_outdated(rows, self._download.sheet_saved, self._before)
         is_old = self._unknown or is_outdated or "" < zipped < newest
         if is_old and self._before and not self._force:
             known = {student: now[student] for student in self._before}
             after |= known if is_outdated else worksheet.exported(known, rows)
-            granted |= gradebook.extensions(assignment)
             self.remark = self.remark or _OLDER
         gradebook.save_receipts(assignment, after)
-        gradebook.save_extensions(assignment, granted)
+        is_sure = self._force or (zipped > newest and not is_old)
+        at_least = {} if is_sure else gradebook.extensions(assignment)
+        gradebook.save_extensions(assignment, worksheet.extensions(rows, at_least))
         zone = self._download.sheet_saved.tzinfo or UTC
         return [(x, note) for x in after for note in worksheet.changes(now[x], after[x], zone)]
 

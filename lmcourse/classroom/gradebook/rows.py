@@ -42,8 +42,8 @@ class Receipt:
     extension: str = ""  # on the LMS's clock
     is_overridden: bool = False  # `extension` may be a later due date, and not a real extension
     due_dates: list[str] = field(default_factory=list)  # all that worksheets have shown
-    past_extensions: list[str] = field(default_factory=list)  # now replaced; "" stands for none
-    doubted_extension: str = ""  # one that a worksheet of unknown age disagrees about
+    past_extensions: list[str] = field(default_factory=list)  # all others that were shown
+    doubted_extension: str = ""  # the latest of those that worksheets disagree about
     statuses: list[list[str]] = field(default_factory=list)  # each with its time; the latest last
     is_draft: bool = False  # or it was removed, or reopened
     has_newer: bool = False  # the LMS has a later attempt than this

@@ -108,12 +108,8 @@ def exported(receipts: Mapping[str, Receipt], rows: Sequence[Row]) -> dict[str, 
     for student, before, receipt, own in _compared(receipts, rows):
         if own and _time(own) >= receipt.time:
             own = _without_known_dates(own, before)
-            receipt = _with_statuses(receipt, own, is_sure=False)
+            receipt = _with_statuses(_extended(receipt, own, is_sure=False), own, is_sure=False)
             receipt = replace(receipt, is_draft=receipt.is_draft or _is_draft(own))
-            if _extension(own) > receipt.extension:
-                receipt = _extended(receipt, own, is_sure=False)
-            elif _extension(own) < receipt.extension:
-                receipt = replace(receipt, doubted_extension=receipt.extension)
         if receipt.is_regrouped and not before.is_regrouped:
             receipt = _with_past_members(receipt, before)
         found[student] = receipt
@@ -135,7 +131,7 @@ def is_outdated(rows: Sequence[Row], saved: datetime, receipts: Mapping[str, Rec
 def _compared(
     receipts: Mapping[str, Receipt], rows: Sequence[Row]
 ) -> Iterator[tuple[str, Receipt, Receipt, list[Row]]]:
-    """Each student's receipt, then that with any hold that these rows call for, then their rows."""
+    """Each student, their receipt, that with these rows' due dates and holds, and their rows."""
     by_key, latest = _by_key(rows), _time(rows)
     for student, before in receipts.items():
         own = by_key.get(before.key, [])
@@ -161,15 +157,21 @@ def _without_known_dates(own: Sequence[Row], before: Receipt) -> list[Row]:
 
 
 def _extended(receipt: Receipt, own: Sequence[Row], is_sure: bool) -> Receipt:
-    """An extension, or the lack of one, may have come back. Or its worksheet may be old."""
-    until = _extension(own)
-    if receipt.doubted_extension and not is_sure:  # it may be one of the two that disagree
-        return receipt
-    if until in receipt.past_extensions and not is_sure:
-        return replace(receipt, doubted_extension=until or receipt.extension)
-    past = {*receipt.past_extensions, receipt.extension} - {until}
-    receipt = replace(receipt, is_overridden=any(x.is_overridden for x in own))
-    return replace(receipt, extension=until, past_extensions=sorted(past), doubted_extension="")
+    """A worksheet that may be old can give more time, to a date that none has shown before.
+
+    Any other change that it shows raises a doubt, which only a new download settles.
+    """
+    until, seen = _extension(own), {*receipt.past_extensions, receipt.extension}
+    is_grant = until > receipt.extension and until not in seen and not receipt.doubted_extension
+    if is_sure or is_grant:
+        is_overridden = any(x.is_overridden for x in own)
+        receipt = replace(
+            receipt, extension=until, is_overridden=is_overridden, doubted_extension=""
+        )
+    elif until != receipt.extension:
+        latest = max(until, receipt.extension, receipt.doubted_extension)
+        receipt = replace(receipt, doubted_extension=latest)
+    return replace(receipt, past_extensions=sorted({*seen, until} - {receipt.extension, ""}))
 
 
 def _with_statuses(receipt: Receipt, own: Sequence[Row], is_sure: bool) -> Receipt:
@@ -189,10 +191,11 @@ def without_work(rows: Sequence[Row]) -> set[str]:
     return {whose for whose, own in _by_key(rows).items() if _is_idle(own)}
 
 
-def extensions(rows: Sequence[Row]) -> dict[str, str]:
+def extensions(rows: Sequence[Row], at_least: Mapping[str, str]) -> dict[str, str]:
     """Each participant's extension, by their key. One for a member of a group is for all."""
     owns = _by_key(rows).values()
-    return {row.key: until for own in owns if (until := _extension(own)) for row in own}
+    shown = {row.key: until for own in owns if (until := _extension(own)) for row in own}
+    return {x: max(shown.get(x, ""), at_least.get(x, "")) for x in {*shown, *at_least}}
 
 
 def _as_shown(receipt: Receipt, own: Sequence[Row], is_sure: bool) -> Receipt:
@@ -217,7 +220,7 @@ def changes(before: Receipt, after: Receipt, zone: tzinfo) -> Iterator[str]:
         instead = f", but one to {after.extension} does" if after.extension else ""
         yield f"The extension to {before.extension} no longer counts{instead}. {again}"
     elif after.extension in before.past_extensions:
-        yield f"The extension to {after.extension} was withdrawn, and now counts again. {again}"
+        yield f"An earlier worksheet's extension to {after.extension} now counts. {again}"
     was_due, is_due = (due_between(x.statuses, zone) for x in (before, after))
     if was_due and is_due and is_due.latest < was_due.earliest:
         yield f"Moodle now has an earlier due date for this work than it had. {again}"

@@ -50,7 +50,7 @@ def learn_from(course: Course, assignment: str, rows: list[Row]) -> list[str]:
     with open_gradebook(course, writing=True) as gradebook:
         before = gradebook.receipts(assignment)
         gradebook.save_receipts(assignment, after := worksheet.exported(before, rows))
-        granted = gradebook.extensions(assignment) | worksheet.extensions(rows)
+        granted = worksheet.extensions(rows, at_least=gradebook.extensions(assignment))
         gradebook.save_extensions(assignment, granted)
     extended = defaultdict(list)
     for student, receipt in after.items():

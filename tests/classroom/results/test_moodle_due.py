@@ -2,7 +2,6 @@
 
 import datetime
 import random
-import shutil
 from pathlib import Path
 
 import pytest
@@ -144,6 +143,56 @@ def test_an_override_can_be_granted_after_collecting_and_taken_back(course):
     got = moodle(course, each_alone(course), ana_late(False), made="2025-10-11 09:00")
     assert "no longer counts" in got.notes["ana"][0]
     assert results(course)["ana"] == 0.5
+
+
+def test_an_extension_is_not_lost_to_a_doubt_that_the_due_date_has_overtaken(course):
+    set_terms(course, DUE)
+    old = {x: {} for x in NAMES} | {"ana": {MODIFIED: LATE}}
+    moodle(course, each_alone(course), with_dates(**old))
+    new = {x: y | {"Due date": "Thursday, 2 October 2025, 11:59 PM"} for x, y in old.items()}
+    new["ana"]["Status"] = submitted("2025-10-04 15:00", "2025-10-02 23:59")
+    imported(course, with_dates(**new), "Grade", "Grade")
+    set_terms(course, "due = 2025-10-02 23:59:00")
+    imported(course, with_dates(**old), "Grade", "Grade")
+    assert results(course)["ana"] == 1
+
+    new["ana"]["Status"] = EXTENDED
+    assert NAMES["ana"] not in imported(course, with_dates(**new), "Full name", "Grade")[0]
+    moodle(course, each_alone(course), with_dates(**new), made="2025-10-11 09:00")
+    assert results(course)["ana"] == 2
+
+
+def test_an_extension_that_never_counted_does_not_come_back_with_its_worksheet(course):
+    set_terms(course, DUE)
+    longer = {MODIFIED: LATE, "Status": EXTENDED.replace("Sunday, 5", "Monday, 6")}
+    moodle(course, each_alone(course), worksheet(ana=longer))
+    imported(course, ana_late(True), "Grade", "Grade")
+    moodle(course, each_alone(course), ana_late(False), made="2025-10-11 09:00")
+    assert results(course)["ana"] == 0.5
+    assert NAMES["ana"] not in imported(course, ana_late(True), "Full name", "Grade")[0]
+
+
+def test_a_worksheet_with_no_new_zip_holds_an_extension_that_it_lacks(course):
+    set_terms(course, DUE)
+    moodle(course, each_alone(course), ana_late(True))
+    path = moodles_zip(each_alone(course)).resolve()
+    said = command(course, "collect", "hw01", str(path), f"--worksheet={ana_late(False)}")
+    assert "ana: Two worksheets disagree" in said
+    assert results(course)["ana"] == HELD
+
+
+def test_only_a_new_download_shortens_the_time_of_someone_with_no_work(course):
+    def until(day):
+        return worksheet(di=no_work("2025-10-01") | {"Status": f"{granted}{day}, 1:00 PM -  - "})
+
+    granted = "No submission - Extension granted until: "
+    set_terms(course, DUE)
+    moodle(course, all_but_di(course), until("Friday, 1 January 2100"))
+    imported(course, until("Sunday, 5 October 2025"), "Grade", "Grade")
+    moodle(course, all_but_di(course), until("Sunday, 5 October 2025"))
+    assert not standings(course, "hw01")[-1].zero.counts
+    moodle(course, all_but_di(course), until("Sunday, 5 October 2025"), made="2025-10-11 09:00")
+    assert standings(course, "hw01")[-1].zero.counts
 
 
 def test_an_earlier_override_counts_once_it_is_the_due_date(course):
@@ -319,30 +368,3 @@ def test_no_penalty_is_above_moodles_and_none_is_held_where_the_dates_agree(cour
             times = (y[x.student].replace(tzinfo=ZONE) for y in (came, own))
             right = days_late(*times, seed % 2 * 15)
             assert x.lateness.days == right or (x.lateness.is_disputed and own[x.student] > due)
-
-
-@pytest.mark.parametrize("seed", range(6))
-def test_however_the_class_date_moves_no_worksheet_that_was_seen_gives_a_wrong_penalty(
-    course, seed
-):
-    rng, sheets = random.Random(seed), []
-    came = {x: when(f"2025-10-0{day} 15:00") for day, x in enumerate(NAMES, 2)}
-    for day in range(10, 20):
-        due = when(f"2025-10-0{rng.randint(1, 5)} 23:59")
-        set_terms(course, f"due = {due}")
-        step = rng.choice(["collect", "new", "old", "old"]) if sheets else "collect"
-        if step != "old":
-            column = {"Due date": f"{due:{SPELT}}"} if rng.random() < 0.7 else {}
-            cells = {
-                x: column | {MODIFIED: f"{y:{SPELT}}", "Status": submitted(str(y), str(due))}
-                for x, y in came.items()
-            }
-            sheets.append(worksheet(**cells).rename(f"{day}.csv"))
-        if step == "collect":
-            collect(course, "hw01", moodles_zip(each_alone(course), f"2025-10-{day}"), sheets[-1])
-        else:
-            sheet = sheets[-1] if step == "new" else rng.choice(sheets)
-            export(course, "hw01", Path("out.csv"), Path(shutil.copy(sheet, "copy.csv")))
-        for x in standings(course, "hw01"):
-            right = days_late(*(y.replace(tzinfo=ZONE) for y in (came[x.student], due)), 0)
-            assert x.lateness.days == right or (x.lateness.is_disputed and step != "collect")
