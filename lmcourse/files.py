@@ -8,7 +8,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import psutil
@@ -90,3 +90,11 @@ def digest(content: object) -> str:
     if not isinstance(content, bytes):
         content = json.dumps(content, sort_keys=True, default=str).encode()
     return hashlib.sha256(content).hexdigest()
+
+
+def digest_of_files(files: Mapping[str, bytes]) -> str:
+    return digest({name: digest(content) for name, content in files.items()})
+
+
+def digest_of_folder(folder: Path) -> str:
+    return digest_of_files({name: path.read_bytes() for name, path in files_in(folder).items()})

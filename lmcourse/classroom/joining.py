@@ -1,15 +1,16 @@
-"""Files under a student's own id any work that came before the roster knew them."""
+"""Files under a student's own id any work that came before the roster knew it was theirs."""
 
 import dataclasses
 import itertools
 import os
+from collections.abc import Mapping
 
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.gradebook import open_gradebook, read_receipts, read_roster
 from lmcourse.classroom.gradebook.backups import back_up_if_changed
-from lmcourse.classroom.gradebook.rows import Submission, owner
-from lmcourse.classroom.people import Roster, key
-from lmcourse.files import remove_folder
+from lmcourse.classroom.gradebook.rows import Receipt, Submission, owner
+from lmcourse.classroom.people import Person, Roster, key, student_id
+from lmcourse.files import digest_of_folder, remove_folder
 
 
 def join_work(course: Course) -> dict[str, str]:
@@ -20,6 +21,7 @@ def join_work(course: Course) -> dict[str, str]:
     """
     roster, joined = read_roster(course), {}
     for assignment in course.assignments():
+        _set_apart(course, assignment, roster)
         for old, receipt in read_receipts(course, assignment).items():
             if (new := owner(old, receipt, roster).id) == old:
                 continue
@@ -28,9 +30,46 @@ def join_work(course: Course) -> dict[str, str]:
                 continue  # the score is held until the instructor keeps one of them
             back_up_if_changed(course)
             _move_folders(course, assignment, old, new, has_work=old in there)
+            _remember_name(course, old, new)
             _move_rows(course, assignment, old, new, has_work=old in there)
             joined[old] = new
     return joined
+
+
+def _set_apart(course: Course, assignment: str, roster: Roster) -> None:
+    """Wrongly linked work goes back under the LMS's id, so that two students can change places."""
+    receipts = read_receipts(course, assignment)
+    linked = {x: receipt for x, receipt in receipts.items() if receipt.is_linked_by_hand}
+    misfiled = {x for x, receipt in linked.items() if owner(x, receipt, roster).id != x}
+    vacated = course.scratch / "vacated" / assignment  # which a backup may not know of
+    unsure = {x: y for x, y in linked.items() if x in misfiled or (vacated / x).exists()}
+    loose = [x for x in course.students(assignment) if x in unsure or x not in receipts]
+    places = _places(course, assignment, unsure, loose) if unsure else {}
+    displaced = {folder for student, folder in places.items() if folder != student}
+    for old, receipt in unsure.items():
+        if old not in misfiled and places.get(old, old) == old and old not in displaced:
+            continue
+        apart = student_id(Person("", keys=[receipt.key]), ()) if old in roster.people else old
+        back_up_if_changed(course)
+        if old in places and not course.folder("submitted", assignment, apart).exists():
+            (vacated / places[old]).mkdir(parents=True, exist_ok=True)
+            _move_folders(course, assignment, places[old], apart, has_work=True)
+        if apart != old:
+            _move_rows(course, assignment, old, apart, has_work=True)
+
+
+def _places(
+    course: Course, assignment: str, receipts: Mapping[str, Receipt], folders: list[str]
+) -> dict[str, str]:
+    """Which folder has each receipt's files. After a backup is put back, it may not be its own."""
+    held = {x: digest_of_folder(course.folder("submitted", assignment, x)) for x in folders}
+    fits = [(x, y) for x in receipts for y in folders if receipts[x].digest == held[y]]
+    mended = [(x, x) for x in receipts if x in folders]
+    places: dict[str, str] = {}
+    for student, folder in [*sorted(fits, key=lambda pair: pair[0] != pair[1]), *mended]:
+        if folder not in places.values():
+            places.setdefault(student, folder)
+    return places
 
 
 def _move_folders(course: Course, assignment: str, old: str, new: str, has_work: bool) -> None:
@@ -56,7 +95,11 @@ def _move_rows(course: Course, assignment: str, old: str, new: str, has_work: bo
         gradebook.move_work(assignment, old, new)
         gradebook.save_receipts(assignment, {new: receipt})
 
-        people = gradebook.roster().people  # course.toml may still call them by the old id
+
+def _remember_name(course: Course, old: str, new: str) -> None:
+    """course.toml may still call them by the old id."""
+    with open_gradebook(course, writing=True) as gradebook:
+        people = gradebook.roster().people
         keys = list(dict.fromkeys([*people[new].keys, key("folder", old)]))
         people[new] = dataclasses.replace(people[new], keys=keys)
         gradebook.save_roster(Roster(people.values()))

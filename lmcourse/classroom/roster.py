@@ -10,10 +10,10 @@ from lmcourse.classroom.gradebook import course_lock, open_gradebook, read_roste
 from lmcourse.classroom.gradebook.rows import owner
 from lmcourse.classroom.gradebook.store import Gradebook
 from lmcourse.classroom.joining import join_work
+from lmcourse.classroom.links import is_only_a_link, linked
 from lmcourse.classroom.lms import plain
 from lmcourse.classroom.lms.sheet import FIRST, LAST, WHOLE, Sheet, read_sheet, text_of
 from lmcourse.classroom.people import Person, Roster, student_id, unpadded
-from lmcourse.spelling import did_you_mean
 
 _CANVAS_TEST_STUDENT = re.compile(r"login:[0-9a-f]{40}")
 
@@ -43,6 +43,9 @@ def enrol(course: Course, path: Path) -> Enrolment:
 
 def merge(course: Course, roster: Roster, sheet: Sheet) -> tuple[Roster, Enrolment]:
     rows, notes = _people(sheet)
+    if sheet.lms is plain.LMS and roster.people:
+        roster, rows, corrections = linked(roster, rows, sheet.name)
+        notes += corrections
     with open_gradebook(course) as gradebook:
         in_use = gradebook.student_ids()
     in_use.update(x for name in course.assignments() for x in course.students(name))
@@ -56,8 +59,6 @@ def merge(course: Course, roster: Roster, sheet: Sheet) -> tuple[Roster, Enrolme
         where = f"{sheet.name}, row {number}"
         if not row.name and _is_bare(row):
             continue  # anonymous: their work waits under this number until Moodle names them
-        if sheet.lms is plain.LMS and row.ids("brightspace") and roster.people:
-            row = _linked(roster, row, where)
         found = known(roster, row, in_file)
         stand_ins |= (own := {x.id for x in found if _stands_in(x, row, len(found))})
         if len(found := [x for x in found if x.id not in own]) > 1:
@@ -157,22 +158,8 @@ def _stands_in(person: Person, row: Person, matches: int) -> bool:
     """Whether this entry was only made for an LMS's number, whose owner the row now names."""
     if _is_bare(person):
         return not _is_bare(row)
-    is_link = bool(person.ids("brightspace")) and len(person.keys) == 2
-    return matches > 1 and is_link and set(person.ids("brightspace")) <= set(row.ids("brightspace"))
-
-
-def _linked(roster: Roster, row: Person, where: str) -> Person:
-    """A row of the list that `collect` wrote. It may give any id that the roster has."""
-    for typed in row.ids("login"):
-        if not (person := roster.named(typed)):
-            raise CourseError(
-                f"{where}: nobody on the roster has the username, OrgDefinedId or email {typed!r}."
-                f"{did_you_mean(typed, roster.people, 0.75)} If they are new, first give "
-                "Brightspace's gradebook to `lmcourse roster` again."
-            )
-        own = [x for x in row.keys if not x.startswith("login:")]
-        return dataclasses.replace(person, keys=[*person.keys, *own])
-    return row
+    is_in_row = set(person.ids("brightspace")) <= set(row.ids("brightspace"))
+    return matches > 1 and is_only_a_link(person) and is_in_row
 
 
 def _updated(old: Person, row: Person, is_split: bool) -> Person:

@@ -69,7 +69,7 @@ def run_collect(
     from lmcourse.classroom.course import CourseError
     from lmcourse.classroom.gradebook import read_receipts
     from lmcourse.classroom.results.from_moodle import disagreements
-    from lmcourse.classroom.results.standings import standings
+    from lmcourse.classroom.results.standings import STOPPED, standings
     from lmcourse.classroom.results.status import unknown_times
     from lmcourse.classroom.settings import read_settings
 
@@ -115,6 +115,8 @@ def run_collect(
     say_reasons(unknown_times(everyone, settings, assignment))
     for note in disagreements(everyone, receipts, settings, assignment):
         say(printable(note))
+    if stopped := next((x.reason for x in everyone if x.reason.startswith(STOPPED)), ""):
+        say(f"Every score is still held. {stopped}")
 
 
 def run_export(

@@ -116,10 +116,7 @@ def unpack_all(
             dataclasses.replace(allowance).spend(sizes[own], 0)
             works = [unpack(attempt, released, allowance) for attempt in attempts]
         except Refused as error:
-            note = (
-                f"Nothing was unpacked: what they handed in {error}. "
-                "Put their notebook in their folder in submitted/ yourself."
-            )
+            note = f"Nothing was unpacked: what they handed in {error}."
             paths = [item.path for attempt in attempts for item, _ in attempt]
             yield attempts[-1:], [Work(left_out=paths, notes=[note])]
             continue

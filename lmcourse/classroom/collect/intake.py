@@ -4,7 +4,7 @@ import dataclasses
 import datetime
 import itertools
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -26,7 +26,8 @@ from lmcourse.classroom.lms.worksheet import Row
 from lmcourse.classroom.people import Person, Roster, key, student_id
 from lmcourse.classroom.roster import enter_names
 from lmcourse.classroom.settings import read_settings
-from lmcourse.files import digest, write_whole
+from lmcourse.files import digest, digest_of_files, digest_of_folder, files_in, write_whole
+from lmcourse.terminal import shown
 
 Change = Literal["new", "replaced", "unchanged", "older"]
 LINKS = "brightspace-ids.csv"
@@ -85,11 +86,12 @@ class Intake:
         self._after: dict[str, Receipt] = {}
         self._current: dict[str, Path] = {}
         self._earlier: dict[str, list[Path]] = {}
+        self._offered: set[str] = set()  # the digest of every attempt in this download
         self._superseded: set[str] = set()  # students whose last attempt no longer counts
         self._moodle = Reconciler(download, self._before, force)
         self._names: dict[str, str] = {}
         self._folders: dict[str, str] = {}  # by key, by upload and by person
-        claimed = {*self._before, *roster.people, *self._unfiled}
+        claimed = {*self._before, *roster.people, *(student for student, _ in self._unfiled)}
         self._unclaimed = set(course.students(assignment)) - claimed
         self._taken = {x.casefold() for x in [*roster.people, *self._unclaimed]}
         for student, receipt in self._before.items():
@@ -138,6 +140,8 @@ class Intake:
             self._superseded.add(student)
         if old and new.key.startswith(canvas.ANONYMOUS):
             new = dataclasses.replace(new, key=old.key)  # which may say who it is
+        if work.left_out and not work.files and (student in self._current or not files_in(folder)):
+            notes.append(f"Put their notebook in {shown(folder)} yourself.")
         shelf = f"superseded/{student}/{self._assignment}"
         if work is not works[-1]:
             notes.append(f"A later attempt has no notebook, and is set aside in {shelf}.")
@@ -154,7 +158,8 @@ class Intake:
             kept = max(0, len(attempt) - len(version.left_out))
             self._result.files[fate if is_current else "set aside in superseded/"] += kept
             self._result.files["too large"] += len(version.left_out)
-            if (fingerprint := _digest(version.files)) not in seen:
+            self._offered.add(fingerprint := digest_of_files(version.files))
+            if fingerprint not in seen:
                 seen[fingerprint] = None
                 self._earlier.setdefault(student, []).append(self._write(version))
         senders = _senders([*attempts, attempts[latest]], rival, change)
@@ -170,7 +175,7 @@ class Intake:
         # A time that the instructor looked up was for the attempt that is being replaced.
         looked_up = read_settings(course).terms(assignment).handed_in if self._superseded else {}
         people = authors(course, assignment) if looked_up else {}
-        unfiled = {*self._current, *([] if self._force else self._unfiled)}
+        unfiled = {(x, self._after[x].digest) for x in self._current} | self._unfiled
         with open_gradebook(course, writing=True) as gradebook:
             gradebook.save_unfiled(assignment, unfiled)
         try:
@@ -193,10 +198,12 @@ class Intake:
                     added = len(self._earlier.get(student, []))
                     shelved = min(shelved, self._before[student].shelved + added)
                 done[student] = dataclasses.replace(receipt, shelved=shelved)
+            # An older download does not finish the job of one that was stopped.
+            unfiled = {(x, y) for x, y in unfiled if not (self._force or y in self._offered)}
         finally:
             with open_gradebook(course, writing=True) as gradebook:
                 gradebook.save_receipts(assignment, done)
-                gradebook.save_unfiled(assignment, unfiled - done.keys())
+                gradebook.save_unfiled(assignment, unfiled)
                 if worksheet:
                     for student, note in self._moodle.learn(worksheet, gradebook, assignment):
                         self._result.notes.setdefault(student, []).append(note)
@@ -238,7 +245,7 @@ class Intake:
         numbers = sorted(upload.number for upload in uploads if upload.number)
         facts = (main.key, main.reply, main.time, main.is_late, numbers)
         return dataclasses.replace(
-            Receipt(self._result.lms, *facts, self._now, _digest(work.files)),
+            Receipt(self._result.lms, *facts, self._now, digest_of_files(work.files)),
             zipped=self._download.zipped,
             downloaded=self._download.downloaded,
             clock_offset=self._download.clock_offset,
@@ -283,9 +290,7 @@ class Intake:
             is_later = is_dated and after > before and new.zipped >= old.zipped
             if new.digest in old.seen and not is_later:
                 return "older"
-        files = {x.relative_to(folder).as_posix(): x for x in folder.rglob("*") if x.is_file()}
-        held = _digest({name: path.read_bytes() for name, path in files.items()})
-        return "unchanged" if held == new.digest else "replaced"
+        return "unchanged" if digest_of_folder(folder) == new.digest else "replaced"
 
     def _write(self, work: Work) -> Path:
         folder = self._staging / str(next(self._staged))
@@ -309,7 +314,3 @@ def _senders(attempts: list[Attempt], old: Receipt | None, change: Change) -> li
     before = (old.senders or [old.key]) if old else []
     keys = new + before if change == "older" else before + new
     return list(dict.fromkeys(reversed(keys)))[::-1]
-
-
-def _digest(files: Mapping[str, bytes]) -> str:
-    return digest({name: digest(content) for name, content in files.items()})

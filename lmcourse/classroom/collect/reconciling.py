@@ -11,7 +11,8 @@ from lmcourse.classroom.collect.download import Download
 from lmcourse.classroom.gradebook.rows import Receipt
 from lmcourse.classroom.gradebook.store import Gradebook
 from lmcourse.classroom.lms import worksheet
-from lmcourse.classroom.lms.worksheet import Row
+from lmcourse.classroom.lms.worksheet import Row, Trust
+from lmcourse.classroom.lms.worksheet_order import seen_after, trust_in
 
 _AGE_OF_ZIP = ["zipped", "downloaded", "clock_offset", "is_estimate", "is_real"]
 _MISMATCH = (
@@ -72,17 +73,21 @@ class Reconciler:
     ) -> list[tuple[str, str]]:
         """Store a worksheet's drafts, extensions and groups, and return notes on students."""
         now, zipped = gradebook.receipts(assignment), self._download.zipped
+        saved, seen = self._download.sheet_saved, gradebook.sheet_age(assignment)
         newest = max((x.zipped for x in self._before.values()), default="")
-        after = worksheet.collected(now, rows, zipped if zipped > newest else "", self._force)
-        is_outdated = worksheet.is_outdated(rows, self._download.sheet_saved, self._before)
+        new_zip = zipped if zipped > newest else ""
+        sent = (self._download.sent or saved) if new_zip else None
+        trust: Trust = "newest" if self._force else trust_in(rows, saved, seen, sent)
+        after = worksheet.collected(now, rows, new_zip, trust)
+        is_outdated = worksheet.is_outdated(rows, saved, self._before)
         is_old = self._unknown or is_outdated or "" < zipped < newest
         if is_old and self._before and not self._force:
-            known = {student: now[student] for student in self._before}
-            after |= known if is_outdated else worksheet.exported(known, rows)
+            known, trust = {x: now[x] for x in self._before}, trust_in(rows, saved, seen)
+            after |= known if is_outdated else worksheet.exported(known, rows, trust)
             self.remark = self.remark or _OLDER
         gradebook.save_receipts(assignment, after)
-        is_sure = self._force or (zipped > newest and not is_old)
-        at_least = {} if is_sure else gradebook.extensions(assignment)
+        gradebook.save_sheet_age(assignment, seen_after(rows, saved, seen, trust))
+        at_least = {} if trust == "newest" else gradebook.extensions(assignment)
         gradebook.save_extensions(assignment, worksheet.extensions(rows, at_least))
         zone = self._download.sheet_saved.tzinfo or UTC
         return [(x, note) for x in after for note in worksheet.changes(now[x], after[x], zone)]

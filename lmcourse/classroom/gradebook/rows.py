@@ -52,6 +52,11 @@ class Receipt:
     past_members: list[list[str]] = field(default_factory=list)  # that a worksheet has replaced
 
     @property
+    def is_linked_by_hand(self) -> bool:
+        """Whether the instructor says whose `key` is, and so may correct that later."""
+        return self.key.startswith("brightspace:")
+
+    @property
     def may_lack_change(self) -> bool:
         """Whether the student may have changed their work since the zip was downloaded."""
         return self.has_newer or "" < self.downloaded <= self.time
@@ -59,6 +64,13 @@ class Receipt:
     @property
     def is_in_doubt(self) -> bool:
         return self.may_lack_change or self.is_regrouped
+
+
+class SheetAge(NamedTuple):
+    """How new the newest of an assignment's Moodle worksheets was, in seconds."""
+
+    saved: float = 0  # its file's timestamp
+    overdue: float = 0  # the wait that it showed for someone with no work
 
 
 @dataclass(frozen=True)
@@ -194,5 +206,6 @@ class Submission:
 
 def owner(student: str, receipt: Receipt | None, roster: Roster) -> Person:
     """Whose folder this is. Work may have been collected before the roster knew its id."""
-    known = roster.people.get(student) or (roster.find(receipt.key) if receipt else None)
+    named, sender = roster.people.get(student), roster.find(receipt.key) if receipt else None
+    known = sender or named if receipt and receipt.is_linked_by_hand else named or sender
     return known or Person(student, keys=[receipt.key] if receipt else [])

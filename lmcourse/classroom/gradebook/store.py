@@ -15,7 +15,16 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from lmcourse.classroom.gradebook.rows import Grading, Item, Key, Mark, Note, Receipt, Submission
+from lmcourse.classroom.gradebook.rows import (
+    Grading,
+    Item,
+    Key,
+    Mark,
+    Note,
+    Receipt,
+    SheetAge,
+    Submission,
+)
 from lmcourse.classroom.people import Person, Roster
 
 VERSION = 1
@@ -200,7 +209,8 @@ class Gradebook:
         )
         self._run(
             """DELETE FROM student WHERE id = ?
-                AND id NOT IN (SELECT student_id FROM submitted_assignment)""",
+                AND id NOT IN (SELECT student_id FROM submitted_assignment)
+                AND id NOT IN (SELECT id FROM lmcourse_person)""",
             [old],
         )
 
@@ -255,12 +265,18 @@ class Gradebook:
     def save_extensions(self, assignment: str, extensions: Mapping[str, str]) -> None:
         self.save_made_from(assignment, "extensions", json.dumps(extensions))
 
-    def unfiled(self, assignment: str) -> set[str]:
-        """The folders that a `collect` set out to fill, and has not yet written a receipt for."""
-        return set(json.loads(self.made_from(assignment, "unfiled") or "[]"))
+    def sheet_age(self, assignment: str) -> SheetAge:
+        return SheetAge(*json.loads(self.made_from(assignment, "worksheet") or "[]"))
 
-    def save_unfiled(self, assignment: str, folders: set[str]) -> None:
-        self.save_made_from(assignment, "unfiled", json.dumps(sorted(folders)))
+    def save_sheet_age(self, assignment: str, age: SheetAge) -> None:
+        self.save_made_from(assignment, "worksheet", json.dumps(age))
+
+    def unfiled(self, assignment: str) -> set[tuple[str, str]]:
+        """Each folder that an unfinished `collect` set out to fill, with that attempt's digest."""
+        return {(x, y) for x, y in json.loads(self.made_from(assignment, "unfiled") or "[]")}
+
+    def save_unfiled(self, assignment: str, attempts: set[tuple[str, str]]) -> None:
+        self.save_made_from(assignment, "unfiled", json.dumps(sorted(attempts)))
 
     def due(self, assignment: str) -> datetime.datetime | None:
         """nbgrader's own due date, in UTC."""

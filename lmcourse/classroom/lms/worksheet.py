@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
+from typing import Literal
 
 from lmcourse.classroom.gradebook.rows import Receipt
 from lmcourse.classroom.lms import moodle
@@ -13,6 +14,7 @@ from lmcourse.classroom.lms.shapes import written_time
 from lmcourse.classroom.lms.sheet import Sheet, text_of
 from lmcourse.classroom.people import key
 
+Trust = Literal["newest", "unknown", "seems older"]  # beside the worksheets seen before
 _EXTENSION = re.compile(r"extension granted until: (.*?)(?: -|$)", re.IGNORECASE)
 SLACK = timedelta(minutes=2)  # two times that are this close count as the same
 UNDATED = (
@@ -78,23 +80,22 @@ def group_key(name: str) -> str:
 
 
 def collected(
-    receipts: Mapping[str, Receipt], rows: Sequence[Row], new_zip: str, force: bool
+    receipts: Mapping[str, Receipt], rows: Sequence[Row], new_zip: str, trust: Trust
 ) -> dict[str, Receipt]:
     """The receipts, with what the worksheet that came with a download says of them.
 
-    It is taken for the latest, unless it shows its age. `new_zip` is the time inside the zip, if
-    that is the newest yet.
+    `new_zip` is the time inside the zip, if that is the newest yet.
     """
-    found, is_sure = {}, bool(new_zip) or force
+    found, is_sure = {}, trust == "newest"
     for student, before, receipt, own in _compared(receipts, rows):
         if own and _is_idle(own) and receipt.zipped < new_zip:  # and that zip has nothing of theirs
             receipt = replace(receipt, is_draft=True, has_newer=False)  # our files are the last
             if receipt.may_lack_change:  # their time is that of a change which is now gone
                 receipt = replace(receipt, time="")
-            receipt = _extended(receipt, own, is_sure=True)
+            receipt = _extended(receipt, own, trust)
         elif own and not "" < _time(own) < receipt.time:
             own = own if is_sure else _without_known_dates(own, before)
-            receipt = _extended(receipt, own, is_sure)
+            receipt = _extended(receipt, own, trust)
             receipt = _with_statuses(_as_shown(receipt, own, is_sure), own, is_sure)
         if before.members and receipt.members.keys() != before.members.keys():
             receipt = _with_past_members(receipt, before)
@@ -102,13 +103,15 @@ def collected(
     return found
 
 
-def exported(receipts: Mapping[str, Receipt], rows: Sequence[Row]) -> dict[str, Receipt]:
+def exported(
+    receipts: Mapping[str, Receipt], rows: Sequence[Row], trust: Trust
+) -> dict[str, Receipt]:
     """Likewise, for a worksheet of any age. It can only add an extension, or hold a score."""
     found = {}
     for student, before, receipt, own in _compared(receipts, rows):
         if own and _time(own) >= receipt.time:
             own = _without_known_dates(own, before)
-            receipt = _with_statuses(_extended(receipt, own, is_sure=False), own, is_sure=False)
+            receipt = _with_statuses(_extended(receipt, own, trust), own, is_sure=False)
             receipt = replace(receipt, is_draft=receipt.is_draft or _is_draft(own))
         if receipt.is_regrouped and not before.is_regrouped:
             receipt = _with_past_members(receipt, before)
@@ -156,14 +159,14 @@ def _without_known_dates(own: Sequence[Row], before: Receipt) -> list[Row]:
     return [replace(x, extension="") if x.is_overridden and x.due in known else x for x in own]
 
 
-def _extended(receipt: Receipt, own: Sequence[Row], is_sure: bool) -> Receipt:
-    """A worksheet that may be old can give more time, to a date that none has shown before.
+def _extended(receipt: Receipt, own: Sequence[Row], trust: Trust) -> Receipt:
+    """A worksheet of unknown age can give more time, to a date that none has shown before.
 
     Any other change that it shows raises a doubt, which only a new download settles.
     """
     until, seen = _extension(own), {*receipt.past_extensions, receipt.extension}
     is_grant = until > receipt.extension and until not in seen and not receipt.doubted_extension
-    if is_sure or is_grant:
+    if trust == "newest" or (trust == "unknown" and is_grant):
         is_overridden = any(x.is_overridden for x in own)
         receipt = replace(
             receipt, extension=until, is_overridden=is_overridden, doubted_extension=""
@@ -220,7 +223,7 @@ def changes(before: Receipt, after: Receipt, zone: tzinfo) -> Iterator[str]:
         instead = f", but one to {after.extension} does" if after.extension else ""
         yield f"The extension to {before.extension} no longer counts{instead}. {again}"
     elif after.extension in before.past_extensions:
-        yield f"An earlier worksheet's extension to {after.extension} now counts. {again}"
+        yield f"The extension to {after.extension}, which was seen before, now counts. {again}"
     was_due, is_due = (due_between(x.statuses, zone) for x in (before, after))
     if was_due and is_due and is_due.latest < was_due.earliest:
         yield f"Moodle now has an earlier due date for this work than it had. {again}"

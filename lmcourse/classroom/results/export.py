@@ -10,7 +10,7 @@ from lmcourse.classroom.lms.sheet import as_csv, own_text, read_sheet
 from lmcourse.classroom.lms.worksheet import about_times
 from lmcourse.classroom.results import filling
 from lmcourse.classroom.results.filling import Export, two_decimals
-from lmcourse.classroom.results.from_moodle import current_rows, disagreements, learn_from
+from lmcourse.classroom.results.from_moodle import disagreements, learn_from
 from lmcourse.classroom.results.standings import Standing, standings
 from lmcourse.classroom.results.status import note_left_out, note_made
 from lmcourse.classroom.settings import FILE, read_settings
@@ -30,8 +30,8 @@ def export(
         raise CourseError(f"Give --out another name, so that {into.name} is kept as it is.")
     sheet, result = read_sheet(into) if into else None, Export()
     settings = read_settings(course)
-    if sheet and into and (in_moodle := current_rows(course, assignment, sheet, into, settings)):
-        result.notes += learn_from(course, assignment, in_moodle)
+    if sheet and into:
+        result.notes += learn_from(course, assignment, sheet, into, settings)
     if sheet and (remark := about_times(sheet)):
         result.notes.append(remark)
     everyone = standings(course, assignment)

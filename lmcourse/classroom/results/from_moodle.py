@@ -9,7 +9,7 @@ from lmcourse.classroom.gradebook import open_gradebook, read_receipts
 from lmcourse.classroom.gradebook.rows import Receipt
 from lmcourse.classroom.lms import moodle, worksheet
 from lmcourse.classroom.lms.sheet import Sheet
-from lmcourse.classroom.lms.worksheet import Row
+from lmcourse.classroom.lms.worksheet_order import seen_after, trust_in
 from lmcourse.classroom.results.lateness import days_late
 from lmcourse.classroom.results.standings import Standing
 from lmcourse.classroom.settings import FILE, Settings
@@ -33,23 +33,22 @@ _OVERRULED = (
 )
 
 
-def current_rows(
+def learn_from(
     course: Course, assignment: str, sheet: Sheet, path: Path, settings: Settings
-) -> list[Row]:
-    """The rows of a worksheet, unless a newer one has been collected."""
+) -> list[str]:
+    """Store what Moodle's worksheet says, and name what differs from the one that was collected."""
     if sheet.lms is not moodle.LMS:
         return []
     course.require(assignment)
     rows = worksheet.read_rows(sheet, settings.overrides_after(assignment))
     saved = worksheet.saved_at(path, settings.zone)
-    return [] if worksheet.is_outdated(rows, saved, read_receipts(course, assignment)) else rows
-
-
-def learn_from(course: Course, assignment: str, rows: list[Row]) -> list[str]:
-    """Store what Moodle's worksheet says, and name what differs from the one that was collected."""
+    if worksheet.is_outdated(rows, saved, read_receipts(course, assignment)):
+        return []
     with open_gradebook(course, writing=True) as gradebook:
-        before = gradebook.receipts(assignment)
-        gradebook.save_receipts(assignment, after := worksheet.exported(before, rows))
+        before, seen = gradebook.receipts(assignment), gradebook.sheet_age(assignment)
+        trust = trust_in(rows, saved, seen)
+        gradebook.save_receipts(assignment, after := worksheet.exported(before, rows, trust))
+        gradebook.save_sheet_age(assignment, seen_after(rows, saved, seen, trust))
         granted = worksheet.extensions(rows, at_least=gradebook.extensions(assignment))
         gradebook.save_extensions(assignment, granted)
     extended = defaultdict(list)

@@ -30,6 +30,7 @@ from lmcourse.classroom.results.slip_days import with_slip_days
 from lmcourse.classroom.settings import FILE, Settings, read_settings
 from lmcourse.files import digest, files_in
 from lmcourse.grading.notebook.points import DROPPED
+from lmcourse.terminal import shown
 
 Status = Literal[
     "graded",  # the only one with a score
@@ -169,6 +170,7 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
     absent = roster.people.keys() - folders.keys() - set(course.excluded)
     left = {x: former_members(receipts.get(x), group, roster) for x, group in people.items()}
     displaced, regrouped = set().union(*left.values()), _REGROUPED.format(assignment)
+    displaced.update(*(group for group in terms.groups if displaced.intersection(group)))
     found = [Standing(x, roster.people[x], "missing", nothing, points) for x in absent - displaced]
     found += [
         Standing(x, roster.people[x], "uncollected", regrouped, points) for x in absent & displaced
@@ -300,14 +302,13 @@ def _decide(
     grade, mark = (f"`lmcourse {step} {rules.assignment}`" for step in ["grade", "mark"])
     if len(folders) > 1:
         both = " and ".join(folders)
-        return held(
-            "duplicate", f"{both} in submitted/ have the same author. Move out all but one."
-        )
+        reason = f"{both} in submitted/ have the same author or group. Move out all but one."
+        return held("duplicate", reason)
     if receipt and receipt.may_lack_change:
         if receipt.is_estimate and not receipt.has_newer:
             return held("uncollected", UNDATED)
         again = "Download it and the worksheet, and collect again as before."
-        return held("uncollected", f"Moodle has later work. {again}")
+        return held("uncollected", f"Moodle may have later work. {again}")
     if receipt and receipt.is_regrouped:
         return held("uncollected", _regrouped(rules.assignment, standing.folder))
     folder = rules.course.folder("submitted", rules.assignment, standing.folder)
@@ -315,7 +316,7 @@ def _decide(
         return held(
             "unreadable",
             "What they handed in was too large, so `collect` unpacked none of it. Put their "
-            f"notebook in their folder in submitted/ yourself. Then run {grade}.",
+            f"notebook in {shown(folder)} yourself. Then run {grade}.",
         )
     was_graded = bool(work.grading and work.marks and not run.failure)
     if change := digests.what_changed(rules.course, rules.assignment, rules.paper, work):

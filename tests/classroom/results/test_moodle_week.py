@@ -83,7 +83,7 @@ def test_a_new_worksheet_lets_no_old_work_through_and_a_new_download_settles_all
             step()
         path, sheet = week.random.choice(week.zips[-2:]), week.random.choice(week.sheets[-3:])
         if week.random.random() < 0.5:
-            sheet = Path(shutil.copy(sheet, "copy.csv"))
+            sheet = saved_at(str(week.now), Path(shutil.copy(sheet, "copy.csv")))
         with contextlib.suppress(CourseError):
             collect(course, "hw01", path, sheet)
 
@@ -97,7 +97,7 @@ def test_a_new_worksheet_lets_no_old_work_through_and_a_new_download_settles_all
 
     week.save_sheet()
     rows = read_rows(read_sheet(week.sheets[-1]), read_settings(course).overrides_after("hw01"))
-    for who, receipt in exported(read_receipts(course, "hw01"), rows).items():
+    for who, receipt in exported(read_receipts(course, "hw01"), rows, "unknown").items():
         is_held = receipt.is_in_doubt or receipt.doubted_extension or receipt.is_draft
         if who in week.work and receipt.time and not is_held:
             assert is_right(who, receipt), who

@@ -115,7 +115,7 @@ def test_a_draft_submitted_since_the_zip_is_held_until_a_newer_zip(
     scores, _ = imported(course, bos(is_group, **since), "Full name", "Grade")
     assert NAMES["bo"] not in scores
     assert NAMES["cy"] in scores
-    assert "Moodle has later work. Download it" in command(course, "status")
+    assert "Moodle may have later work. Download it" in command(course, "status")
     for cells in [before, since]:  # neither worksheet frees it
         collect(course, "hw01", moodles_zip(folders), bos(is_group, **cells))
         assert uncollected(course) == authors

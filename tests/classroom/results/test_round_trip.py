@@ -25,6 +25,7 @@ from tests.classroom.making import (
     in_formgrader,
     set_terms,
     write,
+    zipped,
 )
 from tests.classroom.results.moodle_files import (
     COURSE,
@@ -120,6 +121,15 @@ def test_a_folder_that_was_moved_out_of_a_group_does_not_come_back(course):
     assert results(course) == {"al1": 2, "al2": 2, "zn3": "missing"}
 
 
+def test_the_new_partner_of_someone_whose_work_is_held_is_not_called_missing(course):
+    enrolled(course)
+    set_terms(course, 'groups = [["al1", "al2"]]', late="")
+    files = {"a_11_801_hw01.ipynb": work(course), "a_12_802_hw01.ipynb": work(course, False)}
+    collect(course, "hw01", download(files))
+    set_terms(course, 'groups = [["al2", "zn3"]]', late="")
+    assert results(course) == dict.fromkeys(["al1", "al2", "zn3"], "uncollected")
+
+
 def test_a_score_that_was_exported_and_no_longer_stands_is_named(course):
     enrolled(course)
     set_terms(course, 'groups = [["al1", "al2"]]', late="")
@@ -192,6 +202,9 @@ def test_a_collect_that_was_killed_holds_every_score_until_it_is_run_again(cours
     assert subprocess.run([sys.executable, "-c", KILLED, course.root], check=False).returncode == 9
     assert set(results(course).values()) == {"uncollected"}
     assert "Next: run `lmcourse collect hw01` again" in command(course, "status")
+    older = write("older.zip", zipped(handed_in(1, right=False))).resolve()
+    assert "Every score is still held" in command(course, "collect", "hw01", str(older))
+    assert set(results(course).values()) == {"uncollected"}
     collect(course, "hw01", path)
     grade(course, "hw01")
     assert list(results(course).values()) == [1.5] * 4

@@ -198,7 +198,8 @@ def test_a_partners_extension_is_no_disagreement_with_moodle(course):
 
 def test_a_made_up_download_does_not_age_a_worksheet(course):
     set_terms(course, DUE)
-    moodle(course, each_alone(course), worksheet(ana={MODIFIED: LATE}), by_script=True)
+    first = saved_at("2024-12-31", worksheet(ana={MODIFIED: LATE}))
+    moodle(course, each_alone(course), first, by_script=True)
     sheet = saved_at("2025-01-01", worksheet(ana={MODIFIED: LATE, "Status": EXTENDED}))
     assert imported(course, sheet, "Full name", "Grade")[0][NAMES["ana"]] == "4"
 

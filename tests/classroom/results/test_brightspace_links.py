@@ -1,0 +1,120 @@
+"""A Brightspace ID is linked to its student by hand, and so can be linked to the wrong one."""
+
+import shutil
+
+import pytest
+
+from lmcourse.classroom import joining
+from lmcourse.classroom.collect.collect import collect
+from lmcourse.classroom.course import CourseError
+from lmcourse.classroom.grade.autograde import grade
+from lmcourse.classroom.gradebook import read_roster
+from lmcourse.classroom.results.standings import standings
+from tests.classroom.making import download, enrolled, held, in_formgrader, set_terms, write
+from tests.classroom.results.moodle_files import DUE, packed, work
+from tests.grading.running import needs_sandbox
+
+pytestmark = needs_sandbox
+CLASS = """OrgDefinedId,Username,Last Name,First Name,End-of-Line Indicator
+#501,#al1,Lee,Ann,#
+#502,#bw2,Wu,Bo,#
+#503,#cd3,Day,Cy,#
+"""
+RIGHT = {"al1": 2, "bw2": 1.5, "cd3": "missing"}
+
+
+@pytest.fixture
+def course(course):
+    enrolled(course, CLASS)
+    set_terms(course, DUE)
+    files = {
+        "41-9 - Ann Lee - Oct 1, 2025 830 PM - hw01.ipynb": work(course),
+        "42-9 - Bo Wu - Oct 1, 2025 930 PM - hw01.ipynb": work(course, right=False),
+        "42-9 - Bo Wu - Oct 2, 2025 830 PM - hw01.ipynb": work(course) + "\n",
+    }
+    collect(course, "hw01", download(files))
+    grade(course, "hw01")
+    return course
+
+
+def link(course, *rows):
+    return enrolled(course, "\n".join(["Brightspace ID,Name,Username", *rows]))
+
+
+def results(course):
+    everyone = standings(course, "hw01")
+    return {x.person.id: x.status if x.score is None else x.score for x in everyone}
+
+
+def test_a_link_to_a_classmate_with_another_name_is_refused(course):
+    with pytest.raises(CourseError, match="'502' is Bo Wu, but Ann Lee on the roster is al1"):
+        link(course, "41,Ann Lee,502", "42,Bo Wu,501")
+    link(course, "42,Bobby Wu,bw2")
+    with pytest.raises(CourseError, match="'bw2' already has the Brightspace ID 42"):
+        link(course, "41,Annie Lee,bw2")
+    link(course, "41,Annie Lee,al1")
+    assert results(course) == RIGHT
+
+
+@pytest.mark.parametrize("ann, bo", [("bw2", "al1"), ("cd3", "al1"), ("al1", "cd3")])
+def test_a_corrected_link_takes_its_work_marks_and_lateness_with_it(course, ann, bo):
+    link(course, f"41,,{ann}", f"42,,{bo}")
+    in_formgrader(course, "hw01", bo, "x", None, extra_credit=1)
+    said = " ".join(link(course, "41,Ann Lee,al1", "42,Bo Wu,bw2").notes)
+    assert f"42 was linked to {bo}, and is now bw2's" in said
+    assert results(course) == RIGHT | {"bw2": 2.5}
+    assert list(held(course, "superseded")) == ["bw2/hw01/1/hw01.ipynb"]
+    assert read_roster(course).named("brightspace-42").id == "bw2"
+    assert [x[:14] for x in packed(course) if "Oct 2" in x] == ["42-9 - Bo Wu -"]
+    assert not link(course, "41,Ann Lee,al1", "42,Bo Wu,bw2").notes
+
+
+@pytest.mark.parametrize("is_mended", [False, True])
+@pytest.mark.parametrize("links_before_backup", [0, 1, 2])
+def test_the_right_links_give_the_right_scores_after_any_backup(
+    course, links_before_backup, is_mended
+):
+    path, copies = course.root / "gradebook.db", []
+    if is_mended:
+        write(course.folder("submitted", "hw01", "brightspace-41") / "data.csv", "x")
+    for ann, bo in [("bw2", "al1"), ("al1", "bw2"), ("bw2", "al1")]:
+        copies.append(shutil.copy(path, f"{len(copies)}.db"))
+        link(course, f"41,,{ann}", f"42,,{bo}")
+        if len(copies) > links_before_backup:
+            break
+    shutil.copy(copies[links_before_backup], path)
+    link(course, "41,,al1", "42,,bw2")
+    grade(course, "hw01")
+    if is_mended and links_before_backup != 1:  # nothing shows whose the changed folder is
+        assert results(course) == RIGHT | {"al1": "missing", "bw2": "duplicate"}
+    else:
+        assert results(course) == RIGHT
+        assert held(course)["bw2/hw01/hw01.ipynb"].endswith("\n")
+
+
+@pytest.mark.parametrize("moves", range(8))
+def test_a_correction_that_was_stopped_gives_no_wrong_score(course, monkeypatch, moves):
+    def until_stopped(move):
+        def counted(*args, **options):
+            next(left)
+            move(*args, **options)
+
+        return counted
+
+    link(course, "41,,bw2", "42,,al1")
+    left = iter(range(moves))
+    with monkeypatch.context() as patch, pytest.raises(StopIteration):
+        for name in ["_move_folders", "_move_rows"]:
+            patch.setattr(joining, name, until_stopped(getattr(joining, name)))
+        link(course, "41,,al1", "42,,bw2")
+    assert all(y == RIGHT[x] for x, y in results(course).items() if not isinstance(y, str))
+    grade(course, "hw01")
+    assert results(course) == RIGHT
+
+
+def test_links_that_were_made_before_any_work_came_can_be_corrected(course):
+    enrolled(course, "Username,End-of-Line Indicator\n#de4,#\n#ef5,#\n")
+    link(course, "44,,ef5", "45,,de4")
+    link(course, "44,,de4", "45,,ef5")
+    people = read_roster(course).people
+    assert [people[x].ids("brightspace") for x in ["de4", "ef5"]] == [["44"], ["45"]]
