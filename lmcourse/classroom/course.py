@@ -72,7 +72,7 @@ class Course:
         except Exception as error:  # the file is Python, so it can fail in any way
             raise CourseError(f"Mend {folder / CONFIG}. {_describe(error)}") from error
         self.root = folder / self.layout.root
-        self.scratch = self.root / ".lmcourse"  # working files, which hold no fact of the course
+        self.scratch = self.root / ".lmcourse"  # working files, and copies of facts kept elsewhere
         self.excluded = self.layout.student_id_exclude.split(",")
         check_path(self.root)
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.gradebook import open_gradebook, read_receipts, read_roster
 from lmcourse.classroom.gradebook.backups import back_up_if_changed
+from lmcourse.classroom.gradebook.filed import note_filed, read_filed
 from lmcourse.classroom.gradebook.rows import Receipt, Submission, owner
 from lmcourse.classroom.people import Person, Roster, key, student_id
 from lmcourse.files import digest_of_folder, remove_folder
@@ -33,43 +34,49 @@ def join_work(course: Course) -> dict[str, str]:
             _remember_name(course, old, new)
             _move_rows(course, assignment, old, new, has_work=old in there)
             joined[old] = new
+        note_filed(course, assignment)
     return joined
 
 
 def _set_apart(course: Course, assignment: str, roster: Roster) -> None:
     """Wrongly linked work goes back under the LMS's id, so that two students can change places."""
-    receipts = read_receipts(course, assignment)
-    linked = {x: receipt for x, receipt in receipts.items() if receipt.is_linked_by_hand}
-    misfiled = {x for x, receipt in linked.items() if owner(x, receipt, roster).id != x}
-    vacated = course.scratch / "vacated" / assignment  # which a backup may not know of
-    unsure = {x: y for x, y in linked.items() if x in misfiled or (vacated / x).exists()}
-    loose = [x for x in course.students(assignment) if x in unsure or x not in receipts]
-    places = _places(course, assignment, unsure, loose) if unsure else {}
-    displaced = {folder for student, folder in places.items() if folder != student}
-    for old, receipt in unsure.items():
-        if old not in misfiled and places.get(old, old) == old and old not in displaced:
+    filed = read_filed(course, assignment)
+    places = {receipt.key: folder for folder, receipt in filed.items()}
+    for old, receipt in _linked_receipts(course, assignment, filed).items():
+        place = places.get(receipt.key, "" if old in filed else old)
+        own = course.folder("submitted", assignment, old)
+        if place != old and own.exists() and digest_of_folder(own) == receipt.digest:
+            place = old  # the copy is out of date, as on a second computer
+        apart = _unlinked_name(receipt) if old in roster.people else old
+        person = roster.find(receipt.key)
+        if place == old == (person.id if person else apart):
             continue
-        apart = student_id(Person("", keys=[receipt.key]), ()) if old in roster.people else old
         back_up_if_changed(course)
-        if old in places and not course.folder("submitted", assignment, apart).exists():
-            (vacated / places[old]).mkdir(parents=True, exist_ok=True)
-            _move_folders(course, assignment, places[old], apart, has_work=True)
+        if place not in ("", apart) and not course.folder("submitted", assignment, apart).exists():
+            _move_folders(course, assignment, place, apart, has_work=True)
         if apart != old:
             _move_rows(course, assignment, old, apart, has_work=True)
+    note_filed(course, assignment)
 
 
-def _places(
-    course: Course, assignment: str, receipts: Mapping[str, Receipt], folders: list[str]
-) -> dict[str, str]:
-    """Which folder has each receipt's files. After a backup is put back, it may not be its own."""
-    held = {x: digest_of_folder(course.folder("submitted", assignment, x)) for x in folders}
-    fits = [(x, y) for x in receipts for y in folders if receipts[x].digest == held[y]]
-    mended = [(x, x) for x in receipts if x in folders]
-    places: dict[str, str] = {}
-    for student, folder in [*sorted(fits, key=lambda pair: pair[0] != pair[1]), *mended]:
-        if folder not in places.values():
-            places.setdefault(student, folder)
-    return places
+def _linked_receipts(
+    course: Course, assignment: str, filed: Mapping[str, Receipt]
+) -> dict[str, Receipt]:
+    """Those that are linked by hand, after putting back any that a backup was too old to have."""
+    receipts = read_receipts(course, assignment)
+    known, placed = ({x.key for x in each.values()} for each in [receipts, filed])
+    if lost := {
+        _unlinked_name(receipt): receipt
+        for folder, receipt in filed.items()
+        if receipt.key not in known and (folder not in receipts or receipts[folder].key in placed)
+    }:
+        with open_gradebook(course, writing=True) as gradebook:
+            gradebook.save_receipts(assignment, lost)
+    return {x: receipt for x, receipt in (receipts | lost).items() if receipt.is_linked_by_hand}
+
+
+def _unlinked_name(receipt: Receipt) -> str:
+    return student_id(Person("", keys=[receipt.key]), ())
 
 
 def _move_folders(course: Course, assignment: str, old: str, new: str, has_work: bool) -> None:

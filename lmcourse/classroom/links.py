@@ -28,6 +28,11 @@ def linked(
                     f"Brightspace ID {link} was linked to {before.id}, and is now {person.id}'s. "
                     "Run `feedback` and `export` again for the work that came from it."
                 )
+            if len(both := found[number].ids("brightspace")) > 1:
+                notes.append(
+                    f"{person.id} has the Brightspace IDs {' and '.join(both)}. If one is another "
+                    "student's, add a row that says whose, and give this file to `roster` again."
+                )
     return Roster(people.values()), found, notes
 
 

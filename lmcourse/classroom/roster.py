@@ -79,7 +79,8 @@ def merge(course: Course, roster: Roster, sheet: Sheet) -> tuple[Roster, Enrolme
         listed[person.id] = person
     added = [person for x, person in listed.items() if x not in roster.people]
     kept = {x: person for x, person in roster.people.items() if x not in stand_ins}
-    absent = [person for x, person in kept.items() if x not in listed]
+    is_class = "brightspace" not in sheet.id_columns()  # and not a list of a few links
+    absent = [person for x, person in kept.items() if is_class and x not in listed]
     enrolment = Enrolment(sheet.lms.name, list(listed.values()), added, absent, notes)
     return Roster((kept | listed).values()), enrolment
 

@@ -58,7 +58,7 @@ def grade(
     read_settings(course)  # a mistake in them is better met before the run than after it
     backup = functools.cache(lambda: back_up(course))
     with course_lock(course):
-        join_work(course)
+        joined = join_work(course)
         students = [x for x in course.students(assignment) if x not in course.excluded]
         if not students:
             raise CourseError(
@@ -66,6 +66,7 @@ def grade(
                 f"put each student's work in {course.folder('submitted', assignment, 'STUDENT')}."
             )
         paper, notes = prepare(course, assignment, before_change=backup)
+        notes += [f"The work of {old} is now filed under {new}." for old, new in joined.items()]
         rules = digests.of_paper(paper)
         outcomes, folders, runs, before = {}, {}, {}, {}
         for student in students:

@@ -190,12 +190,14 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
         rivals = sorted({other for person in group for other in folders[person.id]})
         # A group that has changed may still list members who are now in others.
         outdated = [x for x in rivals if x in receipts and receipts[x].is_regrouped]
+        # A member's latest upload may be in the folder of a group that they have left.
+        former = [x for x in left if x != folder and left[x].intersection(names)]
         is_own = len(group) == 1 and owner(folder, receipt, roster) == group[0]
         for person in group:  # they may have different numbers of slip days left
             own = Standing(folder if is_own else person.id, person, "missing", "", points, folder)
             own = replace(own, lateness=late[person.id], dropped=dropped)
-            if len(rivals) > 1 and outdated:
-                reason = _regrouped(assignment, " or ".join(outdated))
+            if (len(rivals) > 1 and outdated) or former:
+                reason = _regrouped(assignment, " or ".join(former or outdated))
                 found.append(replace(own, status="uncollected", reason=reason))
             else:
                 found.append(_decide(own, work, receipt, rivals, rules))

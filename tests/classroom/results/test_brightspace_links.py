@@ -85,11 +85,59 @@ def test_the_right_links_give_the_right_scores_after_any_backup(
     shutil.copy(copies[links_before_backup], path)
     link(course, "41,,al1", "42,,bw2")
     grade(course, "hw01")
-    if is_mended and links_before_backup != 1:  # nothing shows whose the changed folder is
-        assert results(course) == RIGHT | {"al1": "missing", "bw2": "duplicate"}
-    else:
-        assert results(course) == RIGHT
-        assert held(course)["bw2/hw01/hw01.ipynb"].endswith("\n")
+    assert results(course) == RIGHT
+    assert held(course)["bw2/hw01/hw01.ipynb"].endswith("\n")
+
+
+@pytest.mark.parametrize("is_linked_again", [False, True])
+def test_work_that_a_backup_never_saw_does_not_stay_under_a_wrong_link(course, is_linked_again):
+    path = course.root / "gradebook.db"
+    shutil.copy(path, "backup.db")
+    link(course, "41,,al1", "43,,bw2")
+    late = {"43-9 - Cy Day - Oct 2, 2025 830 PM - hw01.ipynb": work(course)}
+    collect(course, "hw01", download(late))
+    shutil.copy("backup.db", path)
+    if is_linked_again:
+        link(course, "41,,al1", "42,,bw2", "43,,cd3")
+    grade(course, "hw01")
+    names = ["al1", "bw2", "cd3"] if is_linked_again else [f"brightspace-4{x}" for x in "123"]
+    scores = {x: y for x, y in results(course).items() if y != "missing"}
+    assert scores == dict(zip(names, [2, 1.5, 1.5], strict=True))
+
+
+def test_working_files_from_before_a_correction_do_not_undo_it(course):
+    link(course, "41,,bw2", "42,,al1")
+    shutil.copytree(course.scratch / "filed", "before")
+    link(course, "41,,al1", "42,,bw2")
+    shutil.copytree("before", course.scratch / "filed", dirs_exist_ok=True)
+    grade(course, "hw01")
+    assert results(course) == RIGHT
+
+
+def test_a_pair_is_held_if_a_correction_takes_a_members_upload_away(course):
+    set_terms(course, DUE + 'groups = [["al1", "cd3"]]')
+    link(course, "41,,bw2", "42,,al1", "43,,cd3")
+    files = {
+        "41-9 - Ann Lee - Oct 1, 2025 830 PM - hw01.ipynb": work(course),
+        "42-9 - Bo Wu - Oct 2, 2025 830 PM - hw01.ipynb": work(course) + "\n",
+        "43-9 - Cy Day - Oct 3, 2025 830 PM - hw01.ipynb": work(course) + "\n\n",
+    }
+    collect(course, "hw01", download(files))
+    link(course, "41,,al1", "42,,bw2")
+    grade(course, "hw01")
+    assert set(results(course).values()) == {"uncollected"}
+    collect(course, "hw01", download(files))
+    grade(course, "hw01")
+    assert results(course) == {"al1": 1, "bw2": 1.5, "cd3": 1}
+
+
+def test_half_a_correction_asks_for_the_other_half(course):
+    link(course, "41,,bw2", "42,,al1")
+    read = link(course, "41,Ann Lee,al1")
+    assert "al1 has the Brightspace IDs 42 and 41" in read.notes[-1]
+    assert (results(course)["al1"], read.absent) == ("duplicate", [])
+    link(course, "42,Bo Wu,bw2")
+    assert results(course) == RIGHT
 
 
 @pytest.mark.parametrize("moves", range(8))
