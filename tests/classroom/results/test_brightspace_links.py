@@ -69,6 +69,7 @@ def test_a_corrected_link_takes_its_work_marks_and_lateness_with_it(course, ann,
     assert not link(course, "41,Ann Lee,al1", "42,Bo Wu,bw2").notes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_mended", [False, True])
 @pytest.mark.parametrize("links_before_backup", [0, 1, 2])
 def test_the_right_links_give_the_right_scores_after_any_backup(
@@ -140,6 +141,7 @@ def test_half_a_correction_asks_for_the_other_half(course):
     assert results(course) == RIGHT
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moves", range(8))
 def test_a_correction_that_was_stopped_gives_no_wrong_score(course, monkeypatch, moves):
     def until_stopped(move):
