@@ -229,7 +229,7 @@ class Intake:
         rows = [
             [receipts[x].key.removeprefix("brightspace:"), own_text(name), ""]
             for x, name in result.strangers.items()
-            if receipts[x].key.startswith("brightspace:")
+            if receipts[x].is_linked_by_hand
         ]
         if rows:
             result.links = self._course.root / LINKS

@@ -15,7 +15,9 @@ from lmcourse.files import write_whole
 def read_filed(course: Course, assignment: str) -> dict[str, Receipt]:
     """By the folder in submitted/ that each was last known to be for."""
     path = course.scratch / "filed" / f"{assignment}.json"
-    filed = json.loads(path.read_bytes()) if path.exists() else {}
+    if not path.exists():
+        return {}
+    filed = json.loads(path.read_bytes())
     return {x: Receipt(**filed[x]) for x in course.students(assignment) if x in filed}
 
 

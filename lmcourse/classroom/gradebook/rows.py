@@ -206,6 +206,10 @@ class Submission:
 
 def owner(student: str, receipt: Receipt | None, roster: Roster) -> Person:
     """Whose folder this is. Work may have been collected before the roster knew its id."""
-    named, sender = roster.people.get(student), roster.find(receipt.key) if receipt else None
-    known = sender or named if receipt and receipt.is_linked_by_hand else named or sender
-    return known or Person(student, keys=[receipt.key] if receipt else [])
+    named = roster.people.get(student)
+    if not receipt:
+        return named or Person(student)
+    sender = roster.find(receipt.key)
+    if sender and receipt.is_linked_by_hand:  # the link may have been corrected since
+        return sender
+    return named or sender or Person(student, keys=[receipt.key])

@@ -168,7 +168,7 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
         "No work is known to be this student's." if has_strangers else "Nothing was handed in."
     )
     absent = roster.people.keys() - folders.keys() - set(course.excluded)
-    left = {x: former_members(receipts.get(x), group, roster) for x, group in people.items()}
+    left = {x: gone for x in people if (gone := former_members(receipts.get(x), people[x], roster))}
     displaced, regrouped = set().union(*left.values()), _REGROUPED.format(assignment)
     displaced.update(*(group for group in terms.groups if displaced.intersection(group)))
     found = [Standing(x, roster.people[x], "missing", nothing, points) for x in absent - displaced]
@@ -185,7 +185,7 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
         work, receipt, names = works[folder], receipts.get(folder), known_as[folder]
         if receipt and receipt.is_draft and set(names) & set(terms.accept_drafts):
             receipt = replace(receipt, is_draft=False)
-        if receipt and left[folder]:
+        if receipt and folder in left:
             receipt = replace(receipt, is_regrouped=True)
         rivals = sorted({other for person in group for other in folders[person.id]})
         # A group that has changed may still list members who are now in others.
