@@ -3,22 +3,20 @@
 import dataclasses
 import itertools
 import os
-from collections.abc import Mapping
 
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.gradebook import open_gradebook, read_receipts, read_roster
 from lmcourse.classroom.gradebook.backups import back_up_if_changed
-from lmcourse.classroom.gradebook.filed import note_filed, read_filed
-from lmcourse.classroom.gradebook.rows import Receipt, Submission, owner
+from lmcourse.classroom.gradebook.rows import Submission, is_misfiled, owner
 from lmcourse.classroom.people import Person, Roster, key, student_id
-from lmcourse.files import digest_of_folder, remove_folder
+from lmcourse.files import remove_folder
 
 
 def join_work(course: Course) -> dict[str, str]:
     """Move all such work, and return the students' ids, by the ones that it had.
 
     The folders move before the gradebook's rows do. So the next run finishes the job if this one is
-    killed, or if a backup from before it is put back.
+    killed.
     """
     roster, joined = read_roster(course), {}
     for assignment in course.assignments():
@@ -34,49 +32,18 @@ def join_work(course: Course) -> dict[str, str]:
             _remember_name(course, old, new)
             _move_rows(course, assignment, old, new, has_work=old in there)
             joined[old] = new
-        note_filed(course, assignment)
     return joined
 
 
 def _set_apart(course: Course, assignment: str, roster: Roster) -> None:
     """Wrongly linked work goes back under the LMS's id, so that two students can change places."""
-    filed = read_filed(course, assignment)
-    places = {receipt.key: folder for folder, receipt in filed.items()}
-    for old, receipt in _linked_receipts(course, assignment, filed).items():
-        place = places.get(receipt.key, "" if old in filed else old)
-        own = course.folder("submitted", assignment, old)
-        if place != old and own.exists() and digest_of_folder(own) == receipt.digest:
-            place = old  # the copy is out of date, as on a second computer
-        apart = _unlinked_name(receipt) if old in roster.people else old
-        person = roster.find(receipt.key)
-        if place == old == (person.id if person else apart):
-            continue
-        back_up_if_changed(course)
-        if place not in ("", apart) and not course.folder("submitted", assignment, apart).exists():
-            _move_folders(course, assignment, place, apart, has_work=True)
-        if apart != old:
+    for old, receipt in read_receipts(course, assignment).items():
+        if is_misfiled(old, receipt, roster):
+            apart = student_id(Person("", keys=[receipt.key]), ())
+            back_up_if_changed(course)
+            if not course.folder("submitted", assignment, apart).exists():
+                _move_folders(course, assignment, old, apart, has_work=True)
             _move_rows(course, assignment, old, apart, has_work=True)
-    note_filed(course, assignment)
-
-
-def _linked_receipts(
-    course: Course, assignment: str, filed: Mapping[str, Receipt]
-) -> dict[str, Receipt]:
-    """Those that are linked by hand, after putting back any that a backup was too old to have."""
-    receipts = read_receipts(course, assignment)
-    known, placed = ({x.key for x in each.values()} for each in [receipts, filed])
-    if lost := {
-        _unlinked_name(receipt): receipt
-        for folder, receipt in filed.items()
-        if receipt.key not in known and (folder not in receipts or receipts[folder].key in placed)
-    }:
-        with open_gradebook(course, writing=True) as gradebook:
-            gradebook.save_receipts(assignment, lost)
-    return {x: receipt for x, receipt in (receipts | lost).items() if receipt.is_linked_by_hand}
-
-
-def _unlinked_name(receipt: Receipt) -> str:
-    return student_id(Person("", keys=[receipt.key]), ())
 
 
 def _move_folders(course: Course, assignment: str, old: str, new: str, has_work: bool) -> None:

@@ -294,6 +294,7 @@ def run_feedback(course: Course, assignment: str) -> dict[str, list[Path]]:
     from lmcourse.classroom.results.feedback import write_feedback
     from lmcourse.classroom.results.packing import pack_feedback
     from lmcourse.classroom.results.standings import standings
+    from lmcourse.classroom.results.status import note_made
 
     everyone = standings(course, assignment)
     pages = write_feedback(course, assignment, everyone)
@@ -308,6 +309,7 @@ def run_feedback(course: Course, assignment: str) -> dict[str, list[Path]]:
         say(f"{which} is packed in {shown(packed.path)}. {packed.instructions}")
         if packed.by_hand:
             say(f"Not uploaded by them, so send these yourself: {', '.join(packed.by_hand)}.")
+    note_made(course, assignment, "feedback", everyone)  # only now that all of it is written
     if unmarked := sum(standing.status == "unmarked" for standing in everyone):
         say(f"No total yet on {count(unmarked, 'page')}: run `lmcourse mark {assignment}`.")
     lacking = defaultdict(list)

@@ -4,12 +4,12 @@ import contextlib
 from collections.abc import Iterator
 
 from lmcourse.classroom.course import Course, CourseError
-from lmcourse.classroom.gradebook import locks, staging, store
+from lmcourse.classroom.gradebook import lasting, locks, staging, store
 from lmcourse.classroom.gradebook.backups import explained, gradebook_file, loss
 from lmcourse.classroom.gradebook.rows import Receipt
 from lmcourse.classroom.gradebook.store import Gradebook
 from lmcourse.classroom.people import Roster
-from lmcourse.files import files_in
+from lmcourse.files import files_in, write_whole
 
 _IN_USE = "gradebook-in-use"  # an empty file, by which a lost gradebook is told from a new one
 
@@ -21,14 +21,22 @@ class NeedsUpgrade(CourseError):
 @contextlib.contextmanager
 def open_gradebook(course: Course, writing: bool = False) -> Iterator[Gradebook]:
     """One transaction. Keep it short: while it lasts, other programs wait to write."""
-    path = gradebook_file(course)
+    bring_up_to_date(course)
+    with explained(course), store.transaction(gradebook_file(course), writing) as gradebook:
+        yield gradebook
+        copies = lasting.new_copies(course, gradebook) if writing else {}
+    for path, content in copies.items():
+        write_whole(path, content)
+    if writing:
+        note_in_use(course)
+
+
+def bring_up_to_date(course: Course) -> list[str]:
+    """Make the gradebook ready for use, and return the assignments for which it was behind."""
     with explained(course):
         if _version(course) != store.VERSION:
             _begin(course)
-        with store.transaction(path, writing) as gradebook:
-            yield gradebook
-    if writing:
-        note_in_use(course)
+        return lasting.catch_up(course)
 
 
 @contextlib.contextmanager

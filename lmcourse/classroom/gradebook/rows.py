@@ -213,3 +213,9 @@ def owner(student: str, receipt: Receipt | None, roster: Roster) -> Person:
     if sender and receipt.is_linked_by_hand:  # the link may have been corrected since
         return sender
     return named or sender or Person(student, keys=[receipt.key])
+
+
+def is_misfiled(student: str, receipt: Receipt, roster: Roster) -> bool:
+    """Whether work is in this student's folder by a link that has been corrected or undone."""
+    named = roster.people.get(student)
+    return bool(named and receipt.is_linked_by_hand and roster.find(receipt.key) != named)

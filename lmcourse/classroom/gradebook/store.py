@@ -29,6 +29,7 @@ from lmcourse.classroom.people import Person, Roster
 
 VERSION = 1
 NO_RESPONSE = "No response."  # nbgrader's comment on a blank answer
+LASTING = ["lmcourse_receipt", "lmcourse_arrival", "lmcourse_made"]  # a backup does not undo these
 
 _PATIENCE = 60  # seconds to wait for another program's transaction
 _EPOCH = datetime.datetime(1970, 1, 1)  # nbgrader stores a length of time as that long after this
@@ -153,6 +154,7 @@ class Gradebook:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._run = connection.execute
+        self.touched: set[str] = set()  # the assignments whose lasting rows it has saved
 
     def version(self) -> int:
         """That of our tables, or 0 if there are none."""
@@ -449,6 +451,8 @@ class Gradebook:
 
     def _put(self, table: str, **row: object) -> None:
         """Add a row to one of our tables, in place of any with its key."""
+        if table in LASTING:
+            self.touched.add(str(row["assignment"]))
         self._run(f"REPLACE {_into(table, row)}", row)
 
 

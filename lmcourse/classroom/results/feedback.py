@@ -21,7 +21,6 @@ from lmcourse.classroom.gradebook.rows import Mark
 from lmcourse.classroom.results import rendering
 from lmcourse.classroom.results.pages import message, template
 from lmcourse.classroom.results.standings import Standing, require_graded, standings
-from lmcourse.classroom.results.status import note_made
 from lmcourse.classroom.settings import read_settings
 from lmcourse.files import write_whole
 from lmcourse.grading import scores
@@ -71,7 +70,6 @@ def write_feedback(
         text = feedback_page(course, assignment, releases, standing)
         write_whole(page, text.encode(errors="replace"))
         pages[standing.student] = [page]
-    note_made(course, assignment, "feedback", everyone)
     return pages
 
 

@@ -14,7 +14,7 @@ from lmcourse.classroom.grade import digests, rubrics, rulings
 from lmcourse.classroom.grade.paper import changed_in_source, points_of, read_paper
 from lmcourse.classroom.gradebook import open_gradebook, read_roster
 from lmcourse.classroom.gradebook.entered import read_entered
-from lmcourse.classroom.gradebook.rows import Grading, Mark, Receipt, Submission, owner
+from lmcourse.classroom.gradebook.rows import Grading, Mark, Receipt, Submission, is_misfiled, owner
 from lmcourse.classroom.gradebook.store import NO_RESPONSE
 from lmcourse.classroom.groups import authors, former_members
 from lmcourse.classroom.lms.worksheet import UNDATED
@@ -199,6 +199,9 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
             if (len(rivals) > 1 and outdated) or former:
                 reason = _regrouped(assignment, " or ".join(former or outdated))
                 found.append(replace(own, status="uncollected", reason=reason))
+            elif receipt and is_misfiled(folder, receipt, roster):
+                reason = f"Brightspace's links have changed. Run `lmcourse grade {assignment}`."
+                found.append(replace(own, student=person.id, status="changed", reason=reason))
             else:
                 found.append(_decide(own, work, receipt, rivals, rules))
     if is_stopped:

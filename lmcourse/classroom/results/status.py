@@ -25,6 +25,7 @@ from lmcourse.files import digest
 
 Output = Literal["feedback", "export"]
 _OUTPUTS: list[Output] = ["feedback", "export"]
+_EXPORT = "run `lmcourse export {} --into LMS.csv --out FILE.csv`."
 
 
 @dataclass(frozen=True)
@@ -64,10 +65,8 @@ def state_of(course: Course, assignment: str) -> State:
         for x in everyone
         if (x.student, x.status) in reasons
     ]
-    with open_gradebook(course) as gradebook:
-        made = {what: gradebook.made_from(assignment, what) for what in _OUTPUTS}
-    is_current = {what: made[what] == _basis(what, everyone) for what in _OUTPUTS}
-    summary += [f"{x} {'done' if is_current[x] else 'out of date'}" for x in _OUTPUTS if made[x]]
+    made = _made(course, assignment, everyone)
+    summary += [f"{what} {state}" for what, state in made.items()]
 
     step = ""
     if any(x.reason.startswith(STOPPED) for x in everyone):
@@ -88,12 +87,19 @@ def state_of(course: Course, assignment: str) -> State:
         step = f"settle how late the work is. `lmcourse status {assignment}` says whose, and how."
     elif not counts["final"]:
         step = f"no score is final. `lmcourse status {assignment}` says why."
-    elif not is_current["feedback"] and (made["feedback"] or not is_current["export"]):
+    elif made.get("feedback", made.get("export")) != "done":
         step = f"run `lmcourse feedback {assignment}`."
-    elif not is_current["export"]:
-        step = f"run `lmcourse export {assignment} --into LMS.csv --out FILE.csv`."
+    elif made.get("export") != "done":
+        step = _EXPORT.format(assignment)
     held = [x for x in everyone if x.status not in ("graded", "missing", "excused")]
     return State(assignment, "; ".join(summary), step, True, held + passed_over)
+
+
+def _made(course: Course, assignment: str, everyone: Sequence[Standing]) -> dict[Output, str]:
+    """The state of each output that has ever been made."""
+    with open_gradebook(course) as gradebook:
+        made = {what: gradebook.made_from(assignment, what) for what in _OUTPUTS}
+    return {x: "done" if made[x] == _basis(x, everyone) else "out of date" for x in made if made[x]}
 
 
 def _dropped_for(course: Course, assignment: str) -> set[int]:
@@ -132,7 +138,11 @@ def _state_of_entered(course: Course, assignment: str) -> State:
     if all(x.status in ("missing", "excused") for x in everyone):
         return State(assignment, "no marks entered", f"when it is marked, {step}")
     held = [x for x in everyone if x.status == "changed"]
-    return State(assignment, _counted(everyone)[1], step if held else "", True, held)
+    summary, exported = _counted(everyone)[1], _made(course, assignment, everyone).get("export")
+    if not held:  # these marks may have come from the LMS, so a first export is not asked for
+        step = _EXPORT.format(assignment) if exported == "out of date" else ""
+    summary += f"; export {exported}" if exported else ""
+    return State(assignment, summary, step, True, held)
 
 
 def _counted(everyone: Sequence[Standing]) -> tuple[Counter[str], str]:

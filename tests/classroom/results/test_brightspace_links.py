@@ -10,7 +10,15 @@ from lmcourse.classroom.course import CourseError
 from lmcourse.classroom.grade.autograde import grade
 from lmcourse.classroom.gradebook import read_roster
 from lmcourse.classroom.results.standings import standings
-from tests.classroom.making import download, enrolled, held, in_formgrader, set_terms, write
+from tests.classroom.making import (
+    command,
+    download,
+    enrolled,
+    held,
+    in_formgrader,
+    set_terms,
+    write,
+)
 from tests.classroom.results.moodle_files import DUE, packed, work
 from tests.grading.running import needs_sandbox
 
@@ -106,11 +114,27 @@ def test_work_that_a_backup_never_saw_does_not_stay_under_a_wrong_link(course, i
     assert scores == dict(zip(names, [2, 1.5, 1.5], strict=True))
 
 
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_an_undone_link_holds_its_work_and_dates_what_went_out(course, is_linked):
+    if is_linked:
+        link(course, "41,,al1", "42,,bw2")
+    shutil.copy(course.root / "gradebook.db", "backup.db")
+    link(course, "41,,bw2", "42,,al1")
+    packed(course)
+    shutil.copy("backup.db", course.root / "gradebook.db")
+    assert results(course) == {"al1": "changed", "bw2": "changed", "cd3": "missing"}
+    assert command(course, "status").endswith("Next: run `lmcourse grade hw01`.")
+    grade(course, "hw01")
+    link(course, "41,,al1", "42,,bw2")
+    assert results(course) == RIGHT
+    assert "feedback out of date" in command(course, "status")
+
+
 def test_working_files_from_before_a_correction_do_not_undo_it(course):
     link(course, "41,,bw2", "42,,al1")
-    shutil.copytree(course.scratch / "filed", "before")
+    shutil.copytree(course.scratch / "lasting", "before")
     link(course, "41,,al1", "42,,bw2")
-    shutil.copytree("before", course.scratch / "filed", dirs_exist_ok=True)
+    shutil.copytree("before", course.scratch / "lasting", dirs_exist_ok=True)
     grade(course, "hw01")
     assert results(course) == RIGHT
 

@@ -311,16 +311,20 @@ def test_a_time_under_handed_in_is_for_the_attempt_that_it_was_given_for(course)
     assert result(course) == 1.5
 
 
-def test_a_backup_from_before_a_late_upload_does_not_make_it_on_time(course):
+@pytest.mark.parametrize("is_copy_lost", [False, True])
+def test_a_backup_from_before_a_late_upload_does_not_make_it_on_time(course, is_copy_lost):
     enrolled(course)
     set_terms(course, DUE)
     upload(course, 801, late="")
     shutil.copy(course.root / "gradebook.db", "earlier.db")
     upload(course, 900, x="x = 6 * 7")
     shutil.copy("earlier.db", course.root / "gradebook.db")
+    if is_copy_lost:
+        shutil.rmtree(course.scratch / "lasting")
     upload(course, 801, late="")
     assert result(course) == "time unknown"
-    assert "collect hw01` on the latest download" in command(course, "status")
+    remedy = "collect hw01` on the latest download" if is_copy_lost else "The LMS says late"
+    assert remedy in command(course, "status")
     upload(course, 900, x="x = 6 * 7")
     set_terms(course, DUE + "handed_in.al1 = 2025-10-02 08:00:00")
     assert result(course) == 1.5
@@ -430,9 +434,11 @@ def test_a_late_adds_marks_follow_them_after_an_undo(course, moved_out):
     everyone = CANVAS + '"Late, Max",14,00504,max01,B,,,\n'
     enrolled(course, everyone)
     shutil.copy("earlier.db", course.root / "gradebook.db")
+    if moved_out:  # with no copy of the receipts, collecting now makes a second folder
+        shutil.rmtree(course.scratch / "lasting")
     grade(course, "hw01")
-    if moved_out:  # collecting before the roster knows them again makes a second folder
-        upload(course, 801, late="", who=14)
+    upload(course, 801, late="", who=14)
+    if moved_out:
         enrolled(course, everyone)
         assert result(course, "max01") == "duplicate"
         shutil.rmtree(course.root / "submitted" / moved_out)

@@ -1,0 +1,249 @@
+"""A backup takes back marks and the roster, and not what came from the LMS or went to it."""
+
+import random
+import shutil
+from pathlib import Path
+
+import pytest
+
+from lmcourse.classroom.collect.collect import collect
+from lmcourse.classroom.grade.autograde import grade
+from lmcourse.classroom.gradebook import lasting
+from lmcourse.classroom.results import packing
+from lmcourse.classroom.results.export import export
+from tests.classroom.making import (
+    CANVAS,
+    command,
+    download,
+    enrolled,
+    in_formgrader,
+    set_terms,
+    write,
+)
+from tests.classroom.results.moodle_files import (
+    COURSE,
+    DUE,
+    EXTENDED,
+    LATE,
+    MODIFIED,
+    NAMES,
+    ana_late,
+    each_alone,
+    imported,
+    moodle,
+    packed,
+    pairs,
+    results,
+    work,
+    worksheet,
+)
+from tests.grading.running import needs_sandbox
+
+pytestmark = [needs_sandbox, pytest.mark.xdist_group("warm"), pytest.mark.usefixtures("warm")]
+DRAFT = "Draft (not submitted) -  - "
+
+
+def backup(course):
+    """A function that puts the gradebook back as it is now."""
+    path = course.root / "gradebook.db"
+    content = path.read_bytes()
+    return lambda: path.write_bytes(content)
+
+
+def in_canvas(course):
+    enrolled(course)
+    set_terms(course, late="")
+    collect(course, "hw01", download({"a_11_801_hw01.ipynb": work(course)}))
+    grade(course, "hw01")
+
+
+def sent(course, gradebook=CANVAS):
+    command(course, "feedback", "hw01")
+    return imported(course, write("lms.csv", gradebook), "SIS Login ID", "Homework 1 (91)")
+
+
+@pytest.mark.parametrize("was_sent_before", [False, True])
+def test_what_went_out_with_marks_that_are_undone_is_out_of_date(course, was_sent_before):
+    in_canvas(course)
+    if was_sent_before:
+        sent(course)
+    undo = backup(course)
+    in_formgrader(course, "hw01", "al1", "x", 1)
+    assert sent(course)[0]["al1"] == "4"
+    redo = backup(course)
+    undo()
+    printed = command(course, "status")
+    assert "from before the last work on hw01" in printed
+    assert "feedback out of date; export out of date" in printed
+    assert printed.endswith("Next: run `lmcourse feedback hw01`.")
+    assert "from before" not in command(course, "status")
+
+    scores, written = sent(course, CANVAS.replace("al1,A,,", "al1,A,4,"))
+    assert scores["al1"] == "8"
+    assert "changed by hand" not in " ".join(written.notes)
+    assert "feedback done; export done" in command(course, "status")
+    redo()
+    assert "feedback out of date; export out of date" in command(course, "status")
+
+
+def test_a_backup_with_the_marks_that_went_out_asks_for_nothing(course):
+    in_canvas(course)
+    undo = backup(course)
+    sent(course)
+    in_formgrader(course, "hw01", "al1", "x", 1)
+    undo()
+    assert "feedback done; export done" in command(course, "status")
+
+
+def test_a_score_that_went_out_for_work_that_is_now_held_is_named(course):
+    in_canvas(course)
+    undo = backup(course)
+    collect(course, "hw01", download({"a_12_802_hw01.ipynb": work(course)}))
+    grade(course, "hw01")
+    sent(course)
+    undo()
+    assert "LMS may still show it: al2 (8)" in " ".join(sent(course)[1].notes)
+
+
+def test_entered_marks_that_were_exported_are_out_of_date_once_they_change(course):
+    def enter(mark):
+        marks = write("marks.csv", f"login,final\nal1,{mark}\nal2,1\nzn3,2\n")
+        return command(course, "enter", "final", str(marks.resolve()))
+
+    enrolled(course)
+    set_terms(course, "[assignments.final]\nentered_points = 50")
+    assert "export final" not in enter(40)
+    undo = backup(course)
+    for change in [lambda: enter(30), undo]:
+        command(course, "export", "final", "--out", "final.csv")
+        assert "final: 3 final; export done" in command(course, "status")
+        change()
+        assert "Next: run `lmcourse export final --into" in command(course, "status")
+
+
+def test_term_names_a_score_that_an_undo_has_lowered(course):
+    in_canvas(course)
+    undo = backup(course)
+    in_formgrader(course, "hw01", "al1", "x", None, extra_credit=1)
+    command(course, "term")
+    undo()
+    assert "al1's hw01 (from 3 to 2)" in command(course, "term")
+
+
+def test_feedback_is_not_done_while_its_zip_is_the_old_one(course, monkeypatch):
+    def refused(path, content):
+        raise PermissionError(13, "Permission denied", str(path))
+
+    in_canvas(course)
+    sent(course)
+    in_formgrader(course, "hw01", "al1", "x", 1)
+    monkeypatch.setattr(packing, "write_whole", refused)
+    command(course, "feedback", "hw01", status=1)
+    assert "feedback out of date" in command(course, "status")
+
+
+def test_moodles_extensions_and_drafts_outlast_an_undo(course):
+    enrolled(course, COURSE)
+    set_terms(course, DUE)
+    undos = [backup(course)]
+    moodle(course, each_alone(course), ana_late(False))
+    undos.append(backup(course))
+    sheet = worksheet(ana={MODIFIED: LATE, "Status": EXTENDED}, bo={"Status": DRAFT})
+    moodle(course, each_alone(course), sheet, made="2025-10-11 09:00")
+    for undo in undos:
+        undo()
+        grade(course, "hw01")
+        assert results(course) == {"ana": 2, "bo": "draft", "cy": 2, "di": 2}
+
+
+def test_a_groups_work_goes_to_nobody_else_after_an_undo(course):
+    enrolled(course, COURSE)
+    set_terms(course, DUE)
+    undo = backup(course)
+    folders = {"Anas pair_23": work(course), "Pair 2_21": work(course, right=False)}
+    moodle(course, folders, pairs())
+    undo()
+    grade(course, "hw01")
+    assert [results(course)[x] for x in NAMES] == ["missing"] * 4
+    assert "Say whose it is with `lmcourse roster FILE`" in command(course, "term")
+    assert "give it to `lmcourse roster` first" in command(
+        course, "export", "hw01", "--into", str(pairs()), "--out", "out.csv", status=1
+    )
+    enrolled(course, pairs().read_text(encoding="utf-8"))
+    assert results(course) == {"ana": 2, "bo": 2, "cy": 0, "di": 0}
+
+
+def test_folders_that_go_back_with_the_gradebook_keep_their_own_times(course):
+    enrolled(course, COURSE)
+    set_terms(course, DUE)
+    moodle(course, each_alone(course), worksheet())
+    earlier = shutil.copytree(course.root, "earlier", ignore=shutil.ignore_patterns(".lmcourse"))
+    again = each_alone(course) | {"Ana de la Peña_21": work(course) + "\n"}
+    moodle(course, again, ana_late(False), made="2025-10-11 09:00")
+    assert results(course)["ana"] == 0.5
+    shutil.rmtree(course.root / "superseded")
+    shutil.copytree(earlier, course.root, dirs_exist_ok=True)
+    assert results(course)["ana"] == 2
+
+
+def test_a_copy_from_before_the_gradebook_is_ignored_though_a_clock_is_slow(course, monkeypatch):
+    in_canvas(course)
+    sent(course)
+    shutil.copytree(course.scratch / "lasting", "before")
+    monkeypatch.setattr(lasting.time, "time_ns", lambda: 1)
+    in_formgrader(course, "hw01", "al1", "x", 1)
+    sent(course)
+    shutil.copytree("before", course.scratch / "lasting", dirs_exist_ok=True)
+    assert command(course, "status").startswith("hw01: 2 missing, 1 final; feedback done; export d")
+
+
+@pytest.mark.parametrize("kept", [0, 40])
+def test_a_damaged_copy_is_named_and_can_be_deleted(course, kept):
+    in_canvas(course)
+    undo = backup(course)
+    sent(course)
+    undo()
+    path = course.scratch / "lasting/hw01.jsonl"
+    write(path, path.read_bytes()[:kept])
+    expected = f"{Path('.lmcourse/lasting/hw01.jsonl')} is damaged. It is only a copy, so delete it"
+    assert expected in command(course, "status", status=1)
+    path.unlink()
+    assert results(course)["al1"] == 2
+
+
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(x, marks=pytest.mark.slow) for x in range(1, 8))]
+)
+def test_no_series_of_undos_loses_moodles_word_or_hides_what_went_out(course, seed):
+    choose, undos, extra, day = random.Random(seed).choice, [], dict.fromkeys(NAMES, 0), 10
+    kinds = {
+        2: {},
+        0.5: {MODIFIED: LATE},
+        "extended": {MODIFIED: LATE, "Status": EXTENDED},
+        "draft": {MODIFIED: LATE, "Status": DRAFT},
+    }
+    enrolled(course, COURSE)
+    set_terms(course, DUE + "out_of = 5")
+    shown, went_out = dict.fromkeys(NAMES, 2), {}
+    moodle(course, each_alone(course), worksheet())
+    for _ in range(14):
+        undos.append((backup(course), dict(extra)))
+        step, student = choose(["collect", "mark", "send", "undo"]), choose(list(NAMES))
+        if step == "collect":
+            shown[student], day = choose([0.5, "extended", "draft"]), day + 1
+            sheet = worksheet(**{x: kinds[kind] for x, kind in shown.items()})
+            moodle(course, each_alone(course), sheet, made=f"2025-10-{day} 09:00")
+        elif step == "mark":
+            extra[student] += 1
+            in_formgrader(course, "hw01", student, "x", None, extra_credit=extra[student])
+        elif step == "send":
+            packed(course)
+            export(course, "hw01", Path("out.csv"), write("lms.csv", COURSE))
+            went_out = {x: y for x, y in results(course).items() if y != "draft"}
+        else:
+            undo, marks = choose(undos)
+            undo()
+            extra = dict(marks)
+        final = {x: {"extended": 2}.get(y, y) + extra[x] for x, y in shown.items() if y != "draft"}
+        assert results(course) == dict.fromkeys(NAMES, "draft") | final
+        assert ("export done" in command(course, "status")) == (went_out == final)
