@@ -1,8 +1,10 @@
 """Files under a student's own id any work that came before the roster knew it was theirs."""
 
 import dataclasses
+import functools
 import itertools
 import os
+from collections.abc import Callable
 
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.gradebook import open_gradebook, read_receipts, read_roster
@@ -19,15 +21,16 @@ def join_work(course: Course) -> dict[str, str]:
     killed.
     """
     roster, joined = read_roster(course), {}
+    back_up_once = functools.cache(lambda: back_up_if_changed(course))
     for assignment in course.assignments():
-        _set_apart(course, assignment, roster)
+        _set_apart(course, assignment, roster, back_up_once)
         for old, receipt in read_receipts(course, assignment).items():
             if (new := owner(old, receipt, roster).id) == old:
                 continue
             there = {x for x in [old, new] if course.folder("submitted", assignment, x).exists()}
             if len(there) == 2:
                 continue  # the score is held until the instructor keeps one of them
-            back_up_if_changed(course)
+            back_up_once()
             _move_folders(course, assignment, old, new, has_work=old in there)
             _remember_name(course, old, new)
             _move_rows(course, assignment, old, new, has_work=old in there)
@@ -35,12 +38,14 @@ def join_work(course: Course) -> dict[str, str]:
     return joined
 
 
-def _set_apart(course: Course, assignment: str, roster: Roster) -> None:
+def _set_apart(
+    course: Course, assignment: str, roster: Roster, back_up: Callable[[], None]
+) -> None:
     """Wrongly linked work goes back under the LMS's id, so that two students can change places."""
     for old, receipt in read_receipts(course, assignment).items():
         if is_misfiled(old, receipt, roster):
             apart = student_id(Person("", keys=[receipt.key]), ())
-            back_up_if_changed(course)
+            back_up()
             if not course.folder("submitted", assignment, apart).exists():
                 _move_folders(course, assignment, old, apart, has_work=True)
             _move_rows(course, assignment, old, apart, has_work=True)

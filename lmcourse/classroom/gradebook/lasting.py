@@ -1,7 +1,8 @@
 """The facts that outlast a backup being put back: what came from the LMS, and what went to it.
 
-A backup moves no folder and recalls no export, so it must not undo the record of either. Those rows
-are copied to a file for each assignment, and a stamp says whether it or the gradebook is the newer.
+A backup moves no folder and recalls no export, so it must not undo the record of either. Those
+facts are copied to a file for each assignment. Each has its own stamp, since a gradebook that comes
+from another computer may be behind on one and ahead on another.
 """
 
 import json
@@ -19,46 +20,73 @@ from lmcourse.classroom.gradebook.store import Gradebook
 from lmcourse.files import digest_of_folder
 from lmcourse.terminal import shown
 
-Rows = dict[str, dict[str, str]]  # by table, and then by the column after `assignment`
+Stamps = dict[str, int]  # when each of an assignment's facts last changed
 
-_RECEIPTS, _MADE = "lmcourse_receipt", "lmcourse_made"
-_STAMP = "stamp"  # its row in lmcourse_made
+_STAMPS = "stamps"  # their own row in lmcourse_made
+_GOES_BACK = "autotests"  # it describes the gradebook's own tests
 
 
 def new_copies(course: Course, gradebook: Gradebook) -> dict[Path, bytes]:
     """Stamp what this transaction changed, and return the files to write once it is kept."""
     stamps, copied = _stamps(gradebook), _stamps_of_copies(course)
-    for name in list(gradebook.touched):
-        stamps[name] = max(time.time_ns(), stamps.get(name, 0) + 1)  # a clock may be put back
-        gradebook.save_made_from(name, _STAMP, str(stamps[name]))
-    return {
-        _copy(course, name): f"{stamp}\n{json.dumps(_rows(gradebook, name))}\n".encode()
-        for name, stamp in stamps.items()
-        if stamp > copied.get(name, 0)
-    }
+    for assignment, fact in [x for x in gradebook.changed if x[1] != _GOES_BACK]:
+        own = stamps.setdefault(assignment, {})
+        own[fact] = max(time.time_ns(), own.get(fact, 0) + 1)  # a clock may be slow
+        gradebook.save_made_from(assignment, _STAMPS, json.dumps(own))
+    copies = {}
+    for assignment in _newer(stamps, copied):
+        facts = {x: _read(gradebook, assignment, x) for x in stamps[assignment]}
+        text = f"{json.dumps(stamps[assignment])}\n{json.dumps(facts)}\n"
+        copies[_copy(course, assignment)] = text.encode()
+    return copies
 
 
 def catch_up(course: Course) -> list[str]:
     """Give the gradebook what it is too old to know, and return the assignments concerned."""
     with store.transaction(gradebook_file(course)) as gradebook:
-        if not _behind(course, gradebook):
+        if not _newer(_stamps_of_copies(course), _stamps(gradebook)):
             return []
     with store.transaction(gradebook_file(course), writing=True) as gradebook:
-        names = _behind(course, gradebook)
-        for name in names:
-            _put_back(course, gradebook, name, _line(_copy(course, name), 2))
-    return names
+        stamps = _stamps(gradebook)
+        lacking = _newer(_stamps_of_copies(course), stamps)
+        for assignment, newer in lacking.items():
+            facts = _line(_copy(course, assignment), 2)
+            for fact in newer:
+                _put_back(course, gradebook, assignment, fact, facts[fact])
+            own = stamps.get(assignment, {}) | newer
+            gradebook.save_made_from(assignment, _STAMPS, json.dumps(own))
+    return list(lacking)
 
 
-def _behind(course: Course, gradebook: Gradebook) -> list[str]:
-    stamps = _stamps(gradebook)
-    return [x for x, stamp in _stamps_of_copies(course).items() if stamp > stamps.get(x, 0)]
+def _newer(stamps: Mapping[str, Stamps], than: Mapping[str, Stamps]) -> dict[str, Stamps]:
+    found = {
+        assignment: {x: own[x] for x in own if own[x] > than.get(assignment, {}).get(x, 0)}
+        for assignment, own in stamps.items()
+    }
+    return {assignment: own for assignment, own in found.items() if own}
 
 
-def _put_back(course: Course, gradebook: Gradebook, assignment: str, rows: Rows) -> None:
+def _read(gradebook: Gradebook, assignment: str, fact: str) -> object:
+    if fact == "receipts":
+        return {x: vars(receipt) for x, receipt in gradebook.receipts(assignment).items()}
+    if fact == "arrivals":
+        return gradebook.arrivals(assignment)
+    return gradebook.made_from(assignment, fact)
+
+
+def _put_back(course: Course, gradebook: Gradebook, assignment: str, fact: str, value: Any) -> None:
+    if fact == "receipts":
+        _refile(course, gradebook, assignment, {x: Receipt(**own) for x, own in value.items()})
+    elif fact == "arrivals":
+        gradebook.save_arrivals(assignment, value)
+    else:
+        gradebook.save_made_from(assignment, fact, value)
+
+
+def _refile(course: Course, gradebook: Gradebook, assignment: str, now: dict[str, Receipt]) -> None:
+    """Save the receipts as they are now, and move the marks to the folders that the work is in."""
     was = gradebook.receipts(assignment)
-    now = {x: Receipt(**json.loads(facts)) for x, facts in rows.pop(_RECEIPTS).items()}
-    for student, receipt in list(was.items()):
+    for student, receipt in was.items():
         folder = course.folder("submitted", assignment, student)
         is_same = student in now and now[student].digest == receipt.digest
         if not is_same and folder.exists() and digest_of_folder(folder) == receipt.digest:
@@ -71,9 +99,6 @@ def _put_back(course: Course, gradebook: Gradebook, assignment: str, rows: Rows)
         gradebook.drop_marks(assignment, new)
         gradebook.move_work(assignment, f"/{old}", new)
     gradebook.save_receipts(assignment, now)
-    for table, own in rows.items():
-        for name, value in own.items():
-            gradebook._run(f"REPLACE INTO {table} VALUES (?, ?, ?)", [assignment, name, value])
 
 
 def _moves(was: Mapping[str, Receipt], now: Mapping[str, Receipt]) -> dict[str, str]:
@@ -88,22 +113,14 @@ def _moves(was: Mapping[str, Receipt], now: Mapping[str, Receipt]) -> dict[str, 
     return moves
 
 
-def _rows(gradebook: Gradebook, assignment: str) -> Rows:
-    rows = {}
-    for table in store.LASTING:
-        found = gradebook._run(f"SELECT * FROM {table} WHERE assignment = ?", [assignment])
-        rows[table] = {name: value for _, name, value in found}
-    rows[_MADE].pop("autotests", None)  # it describes the gradebook's own tests, which do go back
-    return rows
+def _stamps(gradebook: Gradebook) -> dict[str, Stamps]:
+    query = "SELECT assignment, digest FROM lmcourse_made WHERE what = ?"
+    return {x: json.loads(stamps) for x, stamps in gradebook._run(query, [_STAMPS])}
 
 
-def _stamps(gradebook: Gradebook) -> dict[str, int]:
-    query = f"SELECT assignment, CAST(digest AS INTEGER) FROM {_MADE} WHERE what = ?"
-    return dict(gradebook._run(query, [_STAMP]))
-
-
-def _stamps_of_copies(course: Course) -> dict[str, int]:
-    return {unquote(x.stem): _line(x, 1) for x in sorted(course.scratch.glob("lasting/*.jsonl"))}
+def _stamps_of_copies(course: Course) -> dict[str, Stamps]:
+    paths = course.scratch.glob("lasting/[!.]*.jsonl")  # macOS adds hidden twins on some disks
+    return {unquote(path.stem): _line(path, 1) for path in sorted(paths)}
 
 
 def _copy(course: Course, assignment: str) -> Path:
@@ -111,7 +128,7 @@ def _copy(course: Course, assignment: str) -> Path:
 
 
 def _line(path: Path, number: int) -> Any:
-    """The stamp has the first line to itself, so that it can be read without the rows."""
+    """The stamps have the first line, so that they can be read without the facts."""
     try:
         with path.open("rb") as file:
             return json.loads([file.readline() for _ in range(number)][-1])

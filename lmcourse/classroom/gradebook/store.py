@@ -29,7 +29,6 @@ from lmcourse.classroom.people import Person, Roster
 
 VERSION = 1
 NO_RESPONSE = "No response."  # nbgrader's comment on a blank answer
-LASTING = ["lmcourse_receipt", "lmcourse_arrival", "lmcourse_made"]  # a backup does not undo these
 
 _PATIENCE = 60  # seconds to wait for another program's transaction
 _EPOCH = datetime.datetime(1970, 1, 1)  # nbgrader stores a length of time as that long after this
@@ -154,7 +153,7 @@ class Gradebook:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._run = connection.execute
-        self.touched: set[str] = set()  # the assignments whose lasting rows it has saved
+        self.changed: set[tuple[str, str]] = set()  # by assignment, the facts that `lasting` copies
 
     def version(self) -> int:
         """That of our tables, or 0 if there are none."""
@@ -199,6 +198,7 @@ class Gradebook:
     def move_work(self, assignment: str, old: str, new: str) -> None:
         """File one student's rows for an assignment under another id."""
         self.save_student(new)
+        self.changed.add((assignment, "receipts"))
         for table in ["lmcourse_receipt", "lmcourse_grading"]:
             self._run(
                 f"UPDATE OR REPLACE {table} SET student = ? WHERE student = ? AND assignment = ?",
@@ -239,7 +239,7 @@ class Gradebook:
     def save_receipts(self, assignment: str, receipts: Mapping[str, Receipt]) -> None:
         for student, receipt in receipts.items():
             row = {"assignment": assignment, "student": student, "facts": _json(receipt)}
-            self._put("lmcourse_receipt", **row)
+            self._put_lasting("receipts", "lmcourse_receipt", **row)
 
     def arrivals(self, assignment: str) -> dict[str, str]:
         """When each attempt came to the exchange, by its digest."""
@@ -248,7 +248,8 @@ class Gradebook:
 
     def save_arrivals(self, assignment: str, arrivals: Mapping[str, str]) -> None:
         for attempt, time in arrivals.items():
-            self._put("lmcourse_arrival", assignment=assignment, attempt=attempt, time=time)
+            row = {"assignment": assignment, "attempt": attempt, "time": time}
+            self._put_lasting("arrivals", "lmcourse_arrival", **row)
 
     # Assignments
 
@@ -258,7 +259,7 @@ class Gradebook:
         return self._one(query, assignment, what) or ""
 
     def save_made_from(self, assignment: str, what: str, digest: str) -> None:
-        self._put("lmcourse_made", assignment=assignment, what=what, digest=digest)
+        self._put_lasting(what, "lmcourse_made", assignment=assignment, what=what, digest=digest)
 
     def extensions(self, assignment: str) -> dict[str, str]:
         """Moodle's, by participant. Those who have handed in nothing have no receipt for theirs."""
@@ -451,9 +452,13 @@ class Gradebook:
 
     def _put(self, table: str, **row: object) -> None:
         """Add a row to one of our tables, in place of any with its key."""
-        if table in LASTING:
-            self.touched.add(str(row["assignment"]))
         self._run(f"REPLACE {_into(table, row)}", row)
+
+    def _put_lasting(self, fact: str, table: str, **row: str) -> None:
+        is_same = " AND ".join(f"{column} = ?" for column in row)
+        if not self._one(f"SELECT 1 FROM {table} WHERE {is_same}", *row.values()):
+            self._put(table, **row)
+            self.changed.add((row["assignment"], fact))
 
 
 def _into(table: str, columns: Collection[str]) -> str:

@@ -68,7 +68,9 @@ def test_a_link_to_a_classmate_with_another_name_is_refused(course):
 def test_a_corrected_link_takes_its_work_marks_and_lateness_with_it(course, ann, bo):
     link(course, f"41,,{ann}", f"42,,{bo}")
     in_formgrader(course, "hw01", bo, "x", None, extra_credit=1)
+    shutil.rmtree(course.root / "backups")
     said = " ".join(link(course, "41,Ann Lee,al1", "42,Bo Wu,bw2").notes)
+    assert len(list(course.root.glob("backups/*"))) == 1  # and not one for each move
     assert f"42 was linked to {bo}, and is now bw2's" in said
     assert results(course) == RIGHT | {"bw2": 2.5}
     assert list(held(course, "superseded")) == ["bw2/hw01/1/hw01.ipynb"]

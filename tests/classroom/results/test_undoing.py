@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from lmcourse.classroom.collect.collect import collect
+from lmcourse.classroom.course import Course
 from lmcourse.classroom.grade.autograde import grade
 from lmcourse.classroom.gradebook import lasting
 from lmcourse.classroom.results import packing
@@ -186,10 +187,26 @@ def test_folders_that_go_back_with_the_gradebook_keep_their_own_times(course):
     assert results(course)["ana"] == 2
 
 
+def test_a_gradebook_from_another_computer_keeps_what_each_has_learnt(course):
+    enrolled(course, COURSE)
+    set_terms(course, DUE)
+    moodle(course, each_alone(course), ana_late(False))
+    old = shutil.copy2("worksheet.csv", "old.csv")
+    other = Course(shutil.copytree(course.root, Path("laptop").resolve()))
+    moodle(course, each_alone(course), ana_late(True), made="2025-10-11 09:00")
+    in_formgrader(other, "hw01", "bo", "x", 1)
+    packed(other)
+    assert imported(other, Path(old), "Full name", "Grade")[0]["Ana de la Peña"] == "1"
+    shutil.copy(other.root / "gradebook.db", course.root)
+    assert results(course) == {"ana": 2, "bo": 1, "cy": 2, "di": 2}
+    assert "feedback out of date; export out of date" in command(course, "status")
+
+
 def test_a_copy_from_before_the_gradebook_is_ignored_though_a_clock_is_slow(course, monkeypatch):
     in_canvas(course)
     sent(course)
     shutil.copytree(course.scratch / "lasting", "before")
+    write("before/._hw01.jsonl", b"\0\5\26\7")  # as macOS leaves on a memory stick
     monkeypatch.setattr(lasting.time, "time_ns", lambda: 1)
     in_formgrader(course, "hw01", "al1", "x", 1)
     sent(course)
@@ -197,7 +214,7 @@ def test_a_copy_from_before_the_gradebook_is_ignored_though_a_clock_is_slow(cour
     assert command(course, "status").startswith("hw01: 2 missing, 1 final; feedback done; export d")
 
 
-@pytest.mark.parametrize("kept", [0, 40])
+@pytest.mark.parametrize("kept", [0, -40])
 def test_a_damaged_copy_is_named_and_can_be_deleted(course, kept):
     in_canvas(course)
     undo = backup(course)
