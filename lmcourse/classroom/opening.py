@@ -1,13 +1,16 @@
 """Opening a course for a command: a lost gradebook is named, and an old one is upgraded."""
 
+import os
 from collections.abc import Callable
 
 from lmcourse.classroom.course import Course
-from lmcourse.classroom.gradebook import NeedsUpgrade, bring_up_to_date
+from lmcourse.classroom.gradebook import NeedsUpgrade, bring_up_to_date, lasting, open_gradebook
+from lmcourse.classroom.gradebook.backups import back_up
 
 _FROM_A_BACKUP = (
-    "This gradebook is from before the last work on {}, as a backup would be. Its marks and its "
-    "roster count. What has since been collected or sent out is not undone, and is recorded again."
+    "This gradebook is older than the last work on {}, as a backup is. Its marks and its roster "
+    "now count, so any later changes to them are undone. Work that was collected since is kept, "
+    "with its times and extensions."
 )
 
 
@@ -22,4 +25,10 @@ def opened(course: Course, tell: Callable[[str], object] = print) -> Course:
         behind = bring_up_to_date(course)
     if behind:
         tell(_FROM_A_BACKUP.format(", ".join(behind)))
+        back_up(course)  # or the newest backup would be the one with what was undone
+    with open_gradebook(course) as gradebook:
+        is_ahead = lasting.is_ahead(course, gradebook)
+    if is_ahead and os.access(course.root, os.W_OK):
+        with open_gradebook(course, writing=True):  # which renews the copies
+            pass
     return course

@@ -17,6 +17,7 @@ from lmcourse.classroom.collect.download import (
 from lmcourse.classroom.collect.reconciling import Reconciler
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.gradebook import open_gradebook, read_receipts, read_roster
+from lmcourse.classroom.gradebook.refiling import forget_stale, stale_folders
 from lmcourse.classroom.gradebook.rows import Receipt, owner
 from lmcourse.classroom.groups import authors, former_members
 from lmcourse.classroom.joining import join_work
@@ -78,6 +79,7 @@ class Intake:
         with open_gradebook(course) as gradebook:
             self._before = gradebook.receipts(assignment)
             self._unfiled = gradebook.unfiled(assignment)  # by a collect that was stopped
+            self._stale = set(stale_folders(course, gradebook, assignment))
         self._regrouped = {
             student
             for student, group in authors(course, assignment).items()
@@ -117,7 +119,7 @@ class Intake:
             notes.append(_VOUCHED)
         # What a group had is no measure of which attempt is the latest, once its members change.
         rival = None if student in self._regrouped else old
-        change = self._change(rival, new, folder)
+        change = self._change(rival, new, folder, student in self._stale)
         if old and change == "older":
             if new.digest != old.digest:
                 notes.append(
@@ -193,7 +195,9 @@ class Intake:
                     time = max((looked_up[x] for x in names if x in looked_up), default=None)
                     receipt = dataclasses.replace(receipt, handed_in_before=f"{time or ''}"[:19])
                 shelved = course.shelved(assignment, student)
-                if student in self._before and not (student in self._superseded or self._force):
+                is_refilled = student in self._stale and student in self._current
+                is_vouched = student in self._superseded or is_refilled or self._force
+                if student in self._before and not is_vouched:
                     # This download does not vouch for any attempt that came in between.
                     added = len(self._earlier.get(student, []))
                     shelved = min(shelved, self._before[student].shelved + added)
@@ -204,6 +208,7 @@ class Intake:
             with open_gradebook(course, writing=True) as gradebook:
                 gradebook.save_receipts(assignment, done)
                 gradebook.save_unfiled(assignment, unfiled)
+                forget_stale(gradebook, assignment, self._stale if self._force else self._current)
                 if worksheet:
                     for student, note in self._moodle.learn(worksheet, gradebook, assignment):
                         self._result.notes.setdefault(student, []).append(note)
@@ -275,8 +280,8 @@ class Intake:
         is_open = old.key == own or old.key.startswith(canvas.ANONYMOUS)
         return is_open or owner(student, old, self._roster).id == person
 
-    def _change(self, old: Receipt | None, new: Receipt, folder: Path) -> Change:
-        if not folder.exists():
+    def _change(self, old: Receipt | None, new: Receipt, folder: Path, is_stale: bool) -> Change:
+        if (old and old.digest == new.digest) if is_stale else not folder.exists():
             return "new"
         # Which of Moodle's zips is the newer does not depend on their worksheets.
         is_newer_zip = old and old.zipped < new.zipped and "" < old.downloaded < new.downloaded

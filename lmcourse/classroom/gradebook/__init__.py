@@ -23,6 +23,8 @@ def open_gradebook(course: Course, writing: bool = False) -> Iterator[Gradebook]
     """One transaction. Keep it short: while it lasts, other programs wait to write."""
     bring_up_to_date(course)
     with explained(course), store.transaction(gradebook_file(course), writing) as gradebook:
+        if writing:
+            lasting.check_folders(course, gradebook)
         yield gradebook
         copies = lasting.new_copies(course, gradebook) if writing else {}
     for path, content in copies.items():

@@ -13,15 +13,15 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from lmcourse.classroom.course import Course, CourseError
-from lmcourse.classroom.gradebook import store
+from lmcourse.classroom.gradebook import refiling, store
 from lmcourse.classroom.gradebook.backups import gradebook_file
 from lmcourse.classroom.gradebook.rows import Receipt
 from lmcourse.classroom.gradebook.store import Gradebook
-from lmcourse.files import digest_of_folder
 from lmcourse.terminal import shown
 
 Stamps = dict[str, int]  # when each of an assignment's facts last changed
 
+_FOLDER = "backups/lasting"  # so that it goes wherever the backups do
 _STAMPS = "stamps"  # their own row in lmcourse_made
 _GOES_BACK = "autotests"  # it describes the gradebook's own tests
 
@@ -39,6 +39,20 @@ def new_copies(course: Course, gradebook: Gradebook) -> dict[Path, bytes]:
         text = f"{json.dumps(stamps[assignment])}\n{json.dumps(facts)}\n"
         copies[_copy(course, assignment)] = text.encode()
     return copies
+
+
+def is_ahead(course: Course, gradebook: Gradebook) -> bool:
+    """Whether it knows more than the copies, as when it comes from another computer."""
+    return bool(_newer(_stamps(gradebook), _stamps_of_copies(course)))
+
+
+def check_folders(course: Course, gradebook: Gradebook) -> None:
+    """Call this before the copies are renewed, while they still say what was collected here."""
+    copied = _stamps_of_copies(course)
+    for assignment, newer in _newer(_stamps(gradebook), copied).items():
+        if "receipts" in newer and "receipts" in copied.get(assignment, {}):
+            known = _receipts(_line(_copy(course, assignment), 2)["receipts"])
+            refiling.note_stale(course, gradebook, assignment, known)
 
 
 def catch_up(course: Course) -> list[str]:
@@ -76,41 +90,15 @@ def _read(gradebook: Gradebook, assignment: str, fact: str) -> object:
 
 def _put_back(course: Course, gradebook: Gradebook, assignment: str, fact: str, value: Any) -> None:
     if fact == "receipts":
-        _refile(course, gradebook, assignment, {x: Receipt(**own) for x, own in value.items()})
+        refiling.refile(course, gradebook, assignment, _receipts(value))
     elif fact == "arrivals":
         gradebook.save_arrivals(assignment, value)
     else:
         gradebook.save_made_from(assignment, fact, value)
 
 
-def _refile(course: Course, gradebook: Gradebook, assignment: str, now: dict[str, Receipt]) -> None:
-    """Save the receipts as they are now, and move the marks to the folders that the work is in."""
-    was = gradebook.receipts(assignment)
-    for student, receipt in was.items():
-        folder = course.folder("submitted", assignment, student)
-        is_same = student in now and now[student].digest == receipt.digest
-        if not is_same and folder.exists() and digest_of_folder(folder) == receipt.digest:
-            # This folder was put back too, so the copy describes work that is not here.
-            now = {x: y for x, y in now.items() if y.key != receipt.key} | {student: receipt}
-    moves = _moves(was, now)
-    for old in moves:  # in two steps, as two students may have changed places
-        gradebook.move_work(assignment, old, f"/{old}")
-    for old, new in moves.items():
-        gradebook.drop_marks(assignment, new)
-        gradebook.move_work(assignment, f"/{old}", new)
-    gradebook.save_receipts(assignment, now)
-
-
-def _moves(was: Mapping[str, Receipt], now: Mapping[str, Receipt]) -> dict[str, str]:
-    """The folders that have been renamed. Anonymous work is known by Canvas's ids of its files."""
-    places = {sign: x for x, receipt in now.items() for sign in [receipt.key, *receipt.uploads]}
-    moves = {}
-    for old, receipt in was.items():
-        new = next((places[x] for x in [receipt.key, *receipt.uploads] if x in places), old)
-        is_in_place = old in now and now[old].key == receipt.key
-        if not is_in_place and not (new in was and was[new].key == receipt.key):
-            moves[old] = new
-    return moves
+def _receipts(facts: Mapping[str, Any]) -> dict[str, Receipt]:
+    return {student: Receipt(**own) for student, own in facts.items()}
 
 
 def _stamps(gradebook: Gradebook) -> dict[str, Stamps]:
@@ -119,12 +107,12 @@ def _stamps(gradebook: Gradebook) -> dict[str, Stamps]:
 
 
 def _stamps_of_copies(course: Course) -> dict[str, Stamps]:
-    paths = course.scratch.glob("lasting/[!.]*.jsonl")  # macOS adds hidden twins on some disks
+    paths = (course.root / _FOLDER).glob("[!.]*.jsonl")  # macOS adds hidden twins on some disks
     return {unquote(path.stem): _line(path, 1) for path in sorted(paths)}
 
 
 def _copy(course: Course, assignment: str) -> Path:
-    return course.scratch / "lasting" / f"{quote(assignment, safe='')}.jsonl"
+    return course.root / _FOLDER / f"{quote(assignment, safe='')}.jsonl"
 
 
 def _line(path: Path, number: int) -> Any:

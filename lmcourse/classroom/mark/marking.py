@@ -123,6 +123,7 @@ class Marking:
         self.read_rubrics()
         self._verdicts: dict[tuple[str, str], bool] = {}
         self._backup: Path | None = None
+        self._last: Answer | None = None  # the last whose mark this sitting changed
 
     def read_rubrics(self) -> bool:
         """Take the rubrics as the source now has them, and say whether any has changed."""
@@ -165,12 +166,15 @@ class Marking:
     def save(self, answer: Answer, given: Given) -> None:
         """Commit a mark, unless the answer or its mark has changed since it was read."""
         with open_gradebook(self.course, writing=True) as gradebook:
-            work = gradebook.submission(self.assignment, answer.submission.student)
-            now = Answer(answer.pile, work)
-            if not self.is_graded(work) or now.version != answer.version:
+            now = self._reread(gradebook, answer)
+            if not self.is_graded(now.submission) or now.version != answer.version:
                 raise ChangedMeanwhile("This answer was regraded, or marked by someone else.")
+            if self._last and not self._still_stands(gradebook, self._last):
+                self._backup = self._last = None  # after an undo, only that copy has those marks
             mark = now.marked(given, self.marker)
             now.write(gradebook, self.assignment, mark, given.comment.strip())
+            if (saved := self._reread(gradebook, now)).version != now.version:
+                self._last = saved
         # One copy for each sitting, which always has its last mark.
         last, self._backup = self._backup, back_up(self.course)
         if last and last != self._backup:
@@ -180,6 +184,13 @@ class Marking:
         """The questions that are not dropped."""
         dropped = rulings.tagged(self.course.notebooks("source", self.assignment), DROPPED)
         return [pile for pile in self.piles if pile.place not in dropped]
+
+    def _reread(self, gradebook: Gradebook, answer: Answer) -> Answer:
+        return Answer(answer.pile, gradebook.submission(self.assignment, answer.submission.student))
+
+    def _still_stands(self, gradebook: Gradebook, answer: Answer) -> bool:
+        now = self._reread(gradebook, answer)
+        return answer.pile.place in now.submission.marks and now.version == answer.version
 
     def _was_graded(self, submission: Submission) -> bool:
         """`is_graded` as it last was: to ask again would read the whole class's notebooks."""

@@ -53,8 +53,14 @@ def write_packets(course: Course, assignment: str, markers: Sequence[str]) -> li
             "`--pack ana,ben`."
         )
     marking = Marking(course, assignment)
-    piles = [[x for x in pile if x.mark.hold and not x.pile.is_test] for pile in marking.answers()]
+    held = [[x for x in pile if x.mark.hold] for pile in marking.answers()]
+    piles = [[x for x in pile if not x.pile.is_test] for pile in held]
     if not (waiting := [answer for pile in piles for answer in pile]):
+        if any(held):
+            raise CourseError(
+                "Only doubts about tests are left, and a packet does not carry those. Settle them "
+                f"with `lmcourse mark {assignment}`."
+            )
         raise nothing_to_mark(course, assignment)
     cuts = itertools.pairwise(_cuts(list(map(len, piles)), len(markers)))
     packets = [

@@ -14,6 +14,7 @@ from lmcourse.classroom.grade import digests, rubrics, rulings
 from lmcourse.classroom.grade.paper import changed_in_source, points_of, read_paper
 from lmcourse.classroom.gradebook import open_gradebook, read_roster
 from lmcourse.classroom.gradebook.entered import read_entered
+from lmcourse.classroom.gradebook.refiling import stale_folders
 from lmcourse.classroom.gradebook.rows import Grading, Mark, Receipt, Submission, is_misfiled, owner
 from lmcourse.classroom.gradebook.store import NO_RESPONSE
 from lmcourse.classroom.groups import authors, former_members
@@ -39,6 +40,7 @@ Status = Literal[
     "date disputed",  # likewise, because Moodle may have given more time than course.toml does
     "ungraded",  # `grade` has not got to it
     "changed",  # the work or the tests, since it was graded
+    "relinked",  # it is in one student's folder, and the roster says that it is not theirs
     "uncollected",  # the LMS may have a later attempt, or other members
     "draft",  # the LMS does not show it as submitted
     "unreadable",
@@ -49,6 +51,15 @@ Status = Literal[
 ]
 LEFT_OUT = "left out of the export"
 STOPPED = "`collect` was stopped before it had finished. Run it again on the same download."
+_ELSEWHERE = (
+    "This gradebook has collected work from {} that submitted/ lacks, as on another computer. Copy "
+    "the whole course from there, or collect the same download here."
+)
+_MISFILED = (
+    "This work was last filed as {}'s, and the roster no longer links it to them. If a backup has "
+    "undone a correction, give the right links to `lmcourse roster` again. If the roster is right, "
+    "run `lmcourse grade {}`."
+)
 _REGROUPED = "The group has changed. Download everyone's work, and run `lmcourse collect {}`."
 
 
@@ -137,7 +148,9 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
     with open_gradebook(course) as gradebook:
         roster, receipts = gradebook.roster(), gradebook.receipts(assignment)
         submissions, keys = gradebook.submissions(assignment), gradebook.keys(assignment)
-        is_stopped = bool(gradebook.unfiled(assignment))
+        unfinished = STOPPED if gradebook.unfiled(assignment) else ""
+        if stale := stale_folders(course, gradebook, assignment):
+            unfinished = unfinished or _ELSEWHERE.format(", ".join(stale[:5]))
         paper, trouble, stock_due = "", "", gradebook.due(assignment)
         try:
             if not changed_in_source(course, gradebook, assignment):
@@ -200,12 +213,12 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
                 reason = _regrouped(assignment, " or ".join(former or outdated))
                 found.append(replace(own, status="uncollected", reason=reason))
             elif receipt and is_misfiled(folder, receipt, roster):
-                reason = f"Brightspace's links have changed. Run `lmcourse grade {assignment}`."
-                found.append(replace(own, student=person.id, status="changed", reason=reason))
+                reason = _MISFILED.format(folder, assignment)
+                found.append(replace(own, student=person.id, status="relinked", reason=reason))
             else:
                 found.append(_decide(own, work, receipt, rivals, rules))
-    if is_stopped:
-        reason = f"{STOPPED} If you no longer have that, collect another with --force."
+    if unfinished:
+        reason = f"{unfinished} If you no longer have that, collect another with --force."
         return [Standing(x.student, x.person, "uncollected", reason, points) for x in found]
     return found
 
@@ -290,7 +303,8 @@ def _missing(
 def require_graded(assignment: str, everyone: Sequence[Standing]) -> None:
     """Refuse to go on with a class in which nobody's grading stands."""
     if not any(standing.marks for standing in everyone):
-        changed = next((x.reason for x in everyone if x.status in ("changed", "uncollected")), None)
+        held = ("changed", "relinked", "uncollected")
+        changed = next((x.reason for x in everyone if x.status in held), None)
         nothing = f"Nothing is graded yet. Run `lmcourse grade {assignment}` first."
         raise CourseError(changed or nothing)
 

@@ -13,7 +13,7 @@ from typing import Literal
 from lmcourse.classroom.calendar import spelt
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.grade.editions import has_unreleased_changes
-from lmcourse.classroom.gradebook import open_gradebook, read_roster
+from lmcourse.classroom.gradebook import open_gradebook, read_receipts, read_roster
 from lmcourse.classroom.gradebook.backups import gradebook_file
 from lmcourse.classroom.gradebook.store import is_damaged
 from lmcourse.classroom.lms.worksheet import UNDATED
@@ -26,6 +26,7 @@ from lmcourse.files import digest
 Output = Literal["feedback", "export"]
 _OUTPUTS: list[Output] = ["feedback", "export"]
 _EXPORT = "run `lmcourse export {} --into LMS.csv --out FILE.csv`."
+_WHOSE = "put {} on the roster with `lmcourse roster FILE.csv`, or under `dropped` in {}."
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,13 @@ def state_of(course: Course, assignment: str) -> State:
         for x in everyone
         if (x.student, x.status) in reasons
     ]
+    known, receipts = read_roster(course).people, read_receipts(course, assignment)
+    if strangers := [x for x in everyone if known and x.person.id not in known]:
+        summary.append(f"{len(strangers)} not on the roster")
+    needs_link = any(
+        receipts[x.folder].is_linked_by_hand for x in strangers if x.folder in receipts
+    )
+    whose = _WHOSE.format(", ".join(x.student for x in strangers[:5]), FILE)
     made = _made(course, assignment, everyone)
     summary += [f"{what} {state}" for what, state in made.items()]
 
@@ -75,6 +83,8 @@ def state_of(course: Course, assignment: str) -> State:
         step = f"collect {assignment} again as before, and add `--downloaded` with the zip's time."
     elif counts["uncollected"] or any(x.status == "missing" for x in passed_over):
         step = f"download the work again, and run `lmcourse collect {assignment}` as before."
+    elif counts["relinked"]:
+        step = f"check Brightspace's links. `lmcourse status {assignment}` says whose, and how."
     elif counts["ungraded"] or counts["changed"]:
         step = f"run `lmcourse grade {assignment}`."
     elif counts["duplicate"]:
@@ -87,10 +97,14 @@ def state_of(course: Course, assignment: str) -> State:
         step = f"settle how late the work is. `lmcourse status {assignment}` says whose, and how."
     elif not counts["final"]:
         step = f"no score is final. `lmcourse status {assignment}` says why."
+    elif needs_link:
+        step = whose
     elif made.get("feedback", made.get("export")) != "done":
         step = f"run `lmcourse feedback {assignment}`."
     elif made.get("export") != "done":
         step = _EXPORT.format(assignment)
+    elif strangers:  # only now, as anonymous work goes back to the LMS without its names
+        step = whose
     held = [x for x in everyone if x.status not in ("graded", "missing", "excused")]
     return State(assignment, "; ".join(summary), step, True, held + passed_over)
 

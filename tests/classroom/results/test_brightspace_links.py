@@ -1,12 +1,13 @@
 """A Brightspace ID is linked to its student by hand, and so can be linked to the wrong one."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
 from lmcourse.classroom import joining
 from lmcourse.classroom.collect.collect import collect
-from lmcourse.classroom.course import CourseError
+from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.grade.autograde import grade
 from lmcourse.classroom.gradebook import read_roster
 from lmcourse.classroom.results.standings import standings
@@ -70,7 +71,7 @@ def test_a_corrected_link_takes_its_work_marks_and_lateness_with_it(course, ann,
     in_formgrader(course, "hw01", bo, "x", None, extra_credit=1)
     shutil.rmtree(course.root / "backups")
     said = " ".join(link(course, "41,Ann Lee,al1", "42,Bo Wu,bw2").notes)
-    assert len(list(course.root.glob("backups/*"))) == 1  # and not one for each move
+    assert len(list(course.root.glob("backups/*.db"))) == 1  # and not one for each move
     assert f"42 was linked to {bo}, and is now bw2's" in said
     assert results(course) == RIGHT | {"bw2": 2.5}
     assert list(held(course, "superseded")) == ["bw2/hw01/1/hw01.ipynb"]
@@ -124,19 +125,33 @@ def test_an_undone_link_holds_its_work_and_dates_what_went_out(course, is_linked
     link(course, "41,,bw2", "42,,al1")
     packed(course)
     shutil.copy("backup.db", course.root / "gradebook.db")
-    assert results(course) == {"al1": "changed", "bw2": "changed", "cd3": "missing"}
-    assert command(course, "status").endswith("Next: run `lmcourse grade hw01`.")
+    assert results(course) == {"al1": "relinked", "bw2": "relinked", "cd3": "missing"}
+    assert "Next: check Brightspace's links" in command(course, "status")
     grade(course, "hw01")
+    asked = "Next: put brightspace-41, brightspace-42 on the roster" in command(course, "status")
+    assert asked != is_linked
     link(course, "41,,al1", "42,,bw2")
     assert results(course) == RIGHT
     assert "feedback out of date" in command(course, "status")
 
 
+def test_a_correction_on_another_computer_swaps_no_scores_here(course):
+    link(course, "41,,bw2", "42,,al1")
+    other = Course(shutil.copytree(course.root, Path("laptop").resolve()))
+    link(other, "41,,al1", "42,,bw2")
+    shutil.copy(other.root / "gradebook.db", course.root)
+    grade(course, "hw01")
+    assert set(results(course).values()) == {"uncollected"}
+    collect(course, "hw01", Path("download.zip"))
+    grade(course, "hw01")
+    assert results(course) == RIGHT
+
+
 def test_working_files_from_before_a_correction_do_not_undo_it(course):
     link(course, "41,,bw2", "42,,al1")
-    shutil.copytree(course.scratch / "lasting", "before")
+    shutil.copytree(course.root / "backups/lasting", "before")
     link(course, "41,,al1", "42,,bw2")
-    shutil.copytree("before", course.scratch / "lasting", dirs_exist_ok=True)
+    shutil.copytree("before", course.root / "backups/lasting", dirs_exist_ok=True)
     grade(course, "hw01")
     assert results(course) == RIGHT
 

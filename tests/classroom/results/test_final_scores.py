@@ -320,7 +320,7 @@ def test_a_backup_from_before_a_late_upload_does_not_make_it_on_time(course, is_
     upload(course, 900, x="x = 6 * 7")
     shutil.copy("earlier.db", course.root / "gradebook.db")
     if is_copy_lost:
-        shutil.rmtree(course.scratch / "lasting")
+        shutil.rmtree(course.root / "backups/lasting")
     upload(course, 801, late="")
     assert result(course) == "time unknown"
     remedy = "collect hw01` on the latest download" if is_copy_lost else "The LMS says late"
@@ -386,7 +386,7 @@ def let_nbgrader_replace(path):
 @pytest.mark.parametrize("lose", [remove, let_nbgrader_replace, lambda x: write(x, "?" * 999)])
 def test_a_lost_gradebook_is_named_with_the_way_back(course, lose):
     marked(course)
-    (backup,) = course.root.glob("backups/*")
+    (backup,) = course.root.glob("backups/*.db")
     lose(course.root / "gradebook.db")
     for step in [["grade", "hw01"], ["status"], ["release", "hw01"], ["init", "."]]:
         assert f"copy backups/{backup.name}" in command(course, *step, status=1)
@@ -435,7 +435,7 @@ def test_a_late_adds_marks_follow_them_after_an_undo(course, moved_out):
     enrolled(course, everyone)
     shutil.copy("earlier.db", course.root / "gradebook.db")
     if moved_out:  # with no copy of the receipts, collecting now makes a second folder
-        shutil.rmtree(course.scratch / "lasting")
+        shutil.rmtree(course.root / "backups/lasting")
     grade(course, "hw01")
     upload(course, 801, late="", who=14)
     if moved_out:

@@ -10,6 +10,7 @@ from lmcourse.classroom.collect.collect import collect
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.grade.autograde import grade
 from lmcourse.classroom.gradebook import lasting
+from lmcourse.classroom.mark.marking import Given, Marking, save_mark
 from lmcourse.classroom.results import packing
 from lmcourse.classroom.results.export import export
 from tests.classroom.making import (
@@ -51,6 +52,10 @@ def backup(course):
     return lambda: path.write_bytes(content)
 
 
+def on_a_laptop(course):
+    return Course(shutil.copytree(course.root, Path("laptop").resolve()))
+
+
 def in_canvas(course):
     enrolled(course)
     set_terms(course, late="")
@@ -74,10 +79,10 @@ def test_what_went_out_with_marks_that_are_undone_is_out_of_date(course, was_sen
     redo = backup(course)
     undo()
     printed = command(course, "status")
-    assert "from before the last work on hw01" in printed
+    assert "older than the last work on hw01" in printed
     assert "feedback out of date; export out of date" in printed
     assert printed.endswith("Next: run `lmcourse feedback hw01`.")
-    assert "from before" not in command(course, "status")
+    assert "older than" not in command(course, "status")
 
     scores, written = sent(course, CANVAS.replace("al1,A,,", "al1,A,4,"))
     assert scores["al1"] == "8"
@@ -178,7 +183,7 @@ def test_folders_that_go_back_with_the_gradebook_keep_their_own_times(course):
     enrolled(course, COURSE)
     set_terms(course, DUE)
     moodle(course, each_alone(course), worksheet())
-    earlier = shutil.copytree(course.root, "earlier", ignore=shutil.ignore_patterns(".lmcourse"))
+    earlier = shutil.copytree(course.root, "earlier", ignore=shutil.ignore_patterns("backups"))
     again = each_alone(course) | {"Ana de la Peña_21": work(course) + "\n"}
     moodle(course, again, ana_late(False), made="2025-10-11 09:00")
     assert results(course)["ana"] == 0.5
@@ -192,7 +197,7 @@ def test_a_gradebook_from_another_computer_keeps_what_each_has_learnt(course):
     set_terms(course, DUE)
     moodle(course, each_alone(course), ana_late(False))
     old = shutil.copy2("worksheet.csv", "old.csv")
-    other = Course(shutil.copytree(course.root, Path("laptop").resolve()))
+    other = on_a_laptop(course)
     moodle(course, each_alone(course), ana_late(True), made="2025-10-11 09:00")
     in_formgrader(other, "hw01", "bo", "x", 1)
     packed(other)
@@ -202,15 +207,96 @@ def test_a_gradebook_from_another_computer_keeps_what_each_has_learnt(course):
     assert "feedback out of date; export out of date" in command(course, "status")
 
 
+@pytest.mark.parametrize("is_from_a_laptop", [False, True])
+def test_an_undo_is_seen_in_a_course_that_was_carried_about(course, is_from_a_laptop):
+    in_canvas(course)
+    sent(course)
+    undo, other = backup(course), on_a_laptop(course) if is_from_a_laptop else course
+    in_formgrader(other, "hw01", "al1", "x", 1)
+    sent(other)
+    if is_from_a_laptop:
+        shutil.copy(other.root / "gradebook.db", course.root)
+        assert "export done" in command(course, "status")
+    shutil.rmtree(course.scratch)
+    undo()
+    assert "feedback out of date; export out of date" in command(course, "status")
+
+
+@pytest.mark.parametrize("remedy", ["collect", "copy"])
+def test_work_that_was_collected_on_another_computer_is_held_until_it_is_here(course, remedy):
+    in_canvas(course)
+    old, other = shutil.copy("download.zip", "old.zip"), on_a_laptop(course)
+    again = work(course).replace("x = 42", "x = 6 * 7")
+    files = {"a_11_900_hw01.ipynb": again, "a_12_901_hw01.ipynb": work(course)}
+    collect(other, "hw01", download(files))
+    grade(other, "hw01")
+    save_mark(other, "hw01", "al1", "why", 3)
+    shutil.copy(other.root / "gradebook.db", course.root)
+    assert "work from al1, al2 that submitted/ lacks" in command(course, "status")
+    collect(course, "hw01", Path(old))
+    grade(course, "hw01")
+    assert set(results(course).values()) == {"uncollected"}
+    if remedy == "collect":
+        collect(course, "hw01", download(files))
+    else:
+        shutil.copytree(other.root / "submitted", course.root / "submitted", dirs_exist_ok=True)
+    grade(course, "hw01")
+    assert results(course) == {"al1": 5, "al2": 2, "zn3": "missing"}
+
+
+def test_the_way_back_to_a_lost_gradebook_keeps_an_undo(course):
+    in_canvas(course)
+    undo = backup(course)
+    in_formgrader(course, "hw01", "al1", "x", 1)
+    sent(course)
+    undo()
+    command(course, "status")
+    newest = max(course.root.glob("backups/*.db"))
+    (course.root / "gradebook.db").unlink()
+    assert newest.name in command(course, "status", status=1)
+    shutil.copy(newest, course.root / "gradebook.db")
+    assert results(course)["al1"] == 2
+
+
+def test_an_undo_in_the_middle_of_a_sitting_can_be_undone(course):
+    def give(question, mark):
+        answer = next(x for x in sitting.answers_of("al1") if x.pile.name == question)
+        sitting.save(answer, Given(mark, ""))
+
+    in_canvas(course)
+    undo, sitting = backup(course), Marking(course, "hw01")
+    give("why", 2)
+    give("why", 3)
+    (own,) = course.root.glob("backups/*.db")
+    undo()
+    give("x", 1)
+    shutil.copy(own, course.root / "gradebook.db")
+    assert results(course)["al1"] == 5
+
+
+def test_status_names_a_late_add_whom_an_undo_took_off_the_roster(course):
+    in_canvas(course)
+    undo, everyone = backup(course), CANVAS + '"Late, Max",14,00504,max01,B,,,\n'
+    enrolled(course, everyone)
+    collect(course, "hw01", download({"a_14_804_hw01.ipynb": work(course)}))
+    grade(course, "hw01")
+    sent(course, everyone)
+    undo()
+    grade(course, "hw01")
+    printed = command(course, "status")
+    assert "1 not on the roster" in printed
+    assert "Next: put max01 on the roster" in printed
+
+
 def test_a_copy_from_before_the_gradebook_is_ignored_though_a_clock_is_slow(course, monkeypatch):
     in_canvas(course)
     sent(course)
-    shutil.copytree(course.scratch / "lasting", "before")
+    shutil.copytree(course.root / "backups/lasting", "before")
     write("before/._hw01.jsonl", b"\0\5\26\7")  # as macOS leaves on a memory stick
     monkeypatch.setattr(lasting.time, "time_ns", lambda: 1)
     in_formgrader(course, "hw01", "al1", "x", 1)
     sent(course)
-    shutil.copytree("before", course.scratch / "lasting", dirs_exist_ok=True)
+    shutil.copytree("before", course.root / "backups/lasting", dirs_exist_ok=True)
     assert command(course, "status").startswith("hw01: 2 missing, 1 final; feedback done; export d")
 
 
@@ -220,9 +306,9 @@ def test_a_damaged_copy_is_named_and_can_be_deleted(course, kept):
     undo = backup(course)
     sent(course)
     undo()
-    path = course.scratch / "lasting/hw01.jsonl"
+    path = course.root / "backups/lasting/hw01.jsonl"
     write(path, path.read_bytes()[:kept])
-    expected = f"{Path('.lmcourse/lasting/hw01.jsonl')} is damaged. It is only a copy, so delete it"
+    expected = f"{Path('backups/lasting/hw01.jsonl')} is damaged. It is only a copy, so delete it"
     assert expected in command(course, "status", status=1)
     path.unlink()
     assert results(course)["al1"] == 2
