@@ -131,6 +131,8 @@ def is_damaged(path: Path) -> bool:
                 for table in _OF_FACTS:  # SQLite keeps no checksum of a text
                     for (facts,) in run(f"SELECT facts FROM {table}"):
                         json.loads(facts)
+                for (facts,) in run("SELECT digest FROM lmcourse_made WHERE digest GLOB '[[{]*'"):
+                    json.loads(facts)
                 for (packed,) in run(_COMPRESSED):
                     zlib.decompress(packed)
     except sqlite3.DatabaseError as error:

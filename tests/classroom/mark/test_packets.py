@@ -9,7 +9,7 @@ from itertools import pairwise
 import pytest
 
 from lmcourse.classroom.gradebook import open_gradebook
-from lmcourse.classroom.mark.marking import Given, save_mark
+from lmcourse.classroom.mark.marking import Given, Marking, save_mark
 from lmcourse.classroom.mark.names import Names
 from lmcourse.classroom.mark.packets import _cuts, marks_file, write_packets
 from lmcourse.classroom.people import Person
@@ -61,8 +61,8 @@ def test_each_waiting_answer_is_in_one_packet_and_comes_back_with_its_marker(cou
     assert [given[f"quiz/{x}"].note.marker for x in ["why", "task"]] == ["ana", "ben"]
     assert in_gradebook(course, "bo2", "why") == (2, "Fine.")
     assert "nothing to mark" in command(course, "mark", "quiz", "--pack", "ana", status=1)
+    test = next(x.mark for x in Marking(course, "quiz").answers_of("bo2") if x.pile.is_test)
     with open_gradebook(course, writing=True) as gradebook:
-        test = next(x for x in given.values() if x.automatic)
         gradebook.save_mark(dataclasses.replace(test, is_doubted=True, is_flagged=True))
     assert "Only doubts about tests" in command(course, "mark", "quiz", "--pack", "ana", status=1)
 

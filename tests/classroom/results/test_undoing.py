@@ -9,7 +9,7 @@ import pytest
 from lmcourse.classroom.collect.collect import collect
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.grade.autograde import grade
-from lmcourse.classroom.gradebook import lasting
+from lmcourse.classroom.gradebook import lasting, store
 from lmcourse.classroom.mark.marking import Given, Marking, save_mark
 from lmcourse.classroom.results import packing
 from lmcourse.classroom.results.export import export
@@ -298,6 +298,13 @@ def test_a_copy_from_before_the_gradebook_is_ignored_though_a_clock_is_slow(cour
     sent(course)
     shutil.copytree("before", course.root / "backups/lasting", dirs_exist_ok=True)
     assert command(course, "status").startswith("hw01: 2 missing, 1 final; feedback done; export d")
+
+
+def test_damaged_stamps_are_named_as_damage_to_the_gradebook(course):
+    in_canvas(course)
+    with store.transaction(course.root / "gradebook.db", writing=True) as gradebook:
+        gradebook.save_made_from("hw01", "stamps", '{"receipts')
+    assert "gradebook.db is damaged" in command(course, "status", status=1)
 
 
 @pytest.mark.parametrize("kept", [0, -40])
