@@ -12,6 +12,11 @@ _FROM_A_BACKUP = (
     "now count, so any later changes to them are undone. Work that was collected since is kept, "
     "with its times and extensions."
 )
+_FROM_ELSEWHERE = (
+    "This gradebook seems to come from another copy of the course. Changes made there to "
+    "course.toml, to source/ or to notebooks in submitted/ did not come with it. Copy those here "
+    "before you go on, or the scores that depend on them will go back."
+)
 
 
 def opened(course: Course, tell: Callable[[str], object] = print) -> Course:
@@ -23,12 +28,14 @@ def opened(course: Course, tell: Callable[[str], object] = print) -> Course:
         for line in upgrade(course):
             tell(line)
         behind = bring_up_to_date(course)
-    if behind:
-        tell(_FROM_A_BACKUP.format(", ".join(behind)))
-        back_up(course)  # or the newest backup would be the one with what was undone
     with open_gradebook(course) as gradebook:
         is_ahead = lasting.is_ahead(course, gradebook)
-    if is_ahead and os.access(course.root, os.W_OK):
+    if behind:
+        tell(_FROM_A_BACKUP.format(", ".join(behind)))
+    if is_ahead and lasting.has_copies(course):
+        tell(_FROM_ELSEWHERE)
+    if (behind or is_ahead) and os.access(course.root, os.W_OK):
         with open_gradebook(course, writing=True):  # which renews the copies
             pass
+        back_up(course)  # or the newest backup would be of the gradebook that this one replaced
     return course

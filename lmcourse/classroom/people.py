@@ -23,6 +23,16 @@ class Person:
     def name(self) -> str:
         return f"{self.first} {self.last}".strip()
 
+    @property
+    def is_anonymous(self) -> bool:
+        """Whether they are known only by a number that an LMS gave them for one assignment."""
+        return bool(self.keys) and all(x.startswith(("anon:", "moodle:")) for x in self.keys)
+
+    @property
+    def is_unlinked(self) -> bool:
+        """Whether they are known only by Brightspace's ID, which no list of the class has."""
+        return bool(self.keys) and len(self.ids("brightspace")) == len(self.keys)
+
     def ids(self, kind: str) -> list[str]:
         return [x.partition(":")[2] for x in self.keys if x.startswith(f"{kind}:")]
 

@@ -48,6 +48,8 @@ def merge(course: Course, roster: Roster, sheet: Sheet) -> tuple[Roster, Enrolme
         notes += corrections
     with open_gradebook(course) as gradebook:
         in_use = gradebook.student_ids()
+        receipts = [x for name in course.assignments() for x in gradebook.receipts(name).items()]
+    senders = {(folder, receipt.key) for folder, receipt in receipts}
     in_use.update(x for name in course.assignments() for x in course.students(name))
     unclaimed = {x.casefold(): x for x in sorted(in_use - roster.people.keys())}
     taken = {x.casefold() for x in in_use | roster.people.keys()}
@@ -57,7 +59,7 @@ def merge(course: Course, roster: Roster, sheet: Sheet) -> tuple[Roster, Enrolme
     stand_ins = set()
     for number, row in rows.items():
         where = f"{sheet.name}, row {number}"
-        if not row.name and _is_bare(row):
+        if not row.name and row.is_anonymous:
             continue  # anonymous: their work waits under this number until Moodle names them
         found = known(roster, row, in_file)
         stand_ins |= (own := {x.id for x in found if _stands_in(x, row, len(found))})
@@ -71,6 +73,8 @@ def merge(course: Course, roster: Roster, sheet: Sheet) -> tuple[Roster, Enrolme
             person = _updated(found[0], row, is_split=sheet.index(*FIRST) is not None)
         else:
             ids = [x for kind in ["login", "email", "number"] for x in row.ids(kind)]
+            usual = student_id(row, ())  # their folder has that name if an undo took them off
+            ids += [usual for own in row.keys if (usual, own) in senders]
             name = next((unclaimed.pop(x) for x in ids if x in unclaimed), None)
             person = dataclasses.replace(row, id=name or student_id(row, taken))
             taken.add(person.id.casefold())
@@ -150,15 +154,10 @@ def known(roster: Roster, row: Person, in_file: set[str]) -> list[Person]:
     return [roster.people[x] for x in sorted(found)]
 
 
-def _is_bare(person: Person) -> bool:
-    """Whether all that is known of them is Moodle's number, which is for one assignment only."""
-    return all(own.startswith("moodle:") for own in person.keys)
-
-
 def _stands_in(person: Person, row: Person, matches: int) -> bool:
     """Whether this entry was only made for an LMS's number, whose owner the row now names."""
-    if _is_bare(person):
-        return not _is_bare(row)
+    if person.is_anonymous:
+        return not row.is_anonymous
     is_in_row = set(person.ids("brightspace")) <= set(row.ids("brightspace"))
     return matches > 1 and is_only_a_link(person) and is_in_row
 

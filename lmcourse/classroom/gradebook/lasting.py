@@ -46,6 +46,10 @@ def is_ahead(course: Course, gradebook: Gradebook) -> bool:
     return bool(_newer(_stamps(gradebook), _stamps_of_copies(course)))
 
 
+def has_copies(course: Course) -> bool:
+    return bool(_stamps_of_copies(course))
+
+
 def check_folders(course: Course, gradebook: Gradebook) -> None:
     """Call this before the copies are renewed, while they still say what was collected here."""
     copied = _stamps_of_copies(course)

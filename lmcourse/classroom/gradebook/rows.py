@@ -4,7 +4,7 @@ import datetime
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from lmcourse.classroom.people import Person, Roster
+from lmcourse.classroom.people import Person, Roster, key
 
 
 @dataclass(frozen=True)
@@ -207,8 +207,8 @@ class Submission:
 def owner(student: str, receipt: Receipt | None, roster: Roster) -> Person:
     """Whose folder this is. Work may have been collected before the roster knew its id."""
     named = roster.people.get(student)
-    if not receipt:
-        return named or Person(student)
+    if not receipt:  # it may have been left behind when their work moved to another folder
+        return named or roster.find(key("folder", student)) or Person(student)
     sender = roster.find(receipt.key)
     if sender and receipt.is_linked_by_hand:  # the link may have been corrected since
         return sender

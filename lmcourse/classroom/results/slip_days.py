@@ -7,12 +7,22 @@ from dataclasses import replace
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.gradebook import open_gradebook
 from lmcourse.classroom.groups import authors, former_members
+from lmcourse.classroom.people import Person
 from lmcourse.classroom.results.lateness import Lateness, lateness
 from lmcourse.classroom.settings import Settings
 
+_MAY_BE_THEIRS = (
+    "Late work on it may be theirs, as some work is not yet known by its author's name. Reveal any "
+    "anonymous names and collect again, or say whose it is with `lmcourse roster FILE`."
+)
+
 
 def with_slip_days(
-    course: Course, settings: Settings, assignment: str, late: Mapping[str, Lateness]
+    course: Course,
+    settings: Settings,
+    assignment: str,
+    late: Mapping[str, Lateness],
+    people: Mapping[str, Person],
 ) -> dict[str, Lateness]:
     """Each student's lateness, with the slip days that it takes. No mark has a bearing on that."""
     found, each = dict(late), settings.late.slip_days
@@ -21,7 +31,7 @@ def with_slip_days(
     dated = sorted((x.due, name) for name, x in settings.assignments.items() if x.due)
     order, unsettled = [name for _, name in dated], dict[str, str]()
     for earlier in order[: order.index(assignment)] if left else []:
-        for student, own in _on_earlier(course, settings, earlier, left.keys()):
+        for student, own in _on_earlier(course, settings, earlier, left.keys(), people):
             if own.days is None:
                 cause = f"Their slip days depend on how late their {earlier} was."
                 unsettled.setdefault(student, f"{cause} {own.remedy}")
@@ -36,16 +46,26 @@ def with_slip_days(
 
 
 def _on_earlier(
-    course: Course, settings: Settings, assignment: str, students: Collection[str]
+    course: Course,
+    settings: Settings,
+    assignment: str,
+    students: Collection[str],
+    later: Mapping[str, Person],
 ) -> Iterator[tuple[str, Lateness]]:
-    """How late these students were, where their work counts."""
+    """How late these students were, where their work counts. `later` all have later work."""
     terms, people = settings.terms(assignment), authors(course, assignment)
     wanted = set(students) - set(terms.excused)
     with open_gradebook(course) as gradebook:
         roster, receipts = gradebook.roster(), gradebook.receipts(assignment)
         former = {x: former_members(receipts.get(x), group, roster) for x, group in people.items()}
         whose = {x: wanted & {*former[x], *(y.id for y in group)} for x, group in people.items()}
-        works = {x: gradebook.submission(assignment, x) for x in people if whose[x]}
+        absent = [later[x] for x in sorted(wanted.difference(*whose.values()))]
+        others = {x: [y for y in own if y.id not in later] for x, own in people.items()}
+        maybe = {
+            folder: [x.id for x in absent if any(_may_be_one(x, y) for y in group)]
+            for folder, group in others.items()
+        }
+        works = {x: gradebook.submission(assignment, x) for x in people if whose[x] or maybe[x]}
     folders = Counter(student for own in whose.values() for student in own)
     unknown = Lateness(None, remedy=f"See `lmcourse status {assignment}`.")
     for folder, work in works.items():
@@ -57,3 +77,9 @@ def _on_earlier(
             late = unknown
         for student in whose[folder]:
             yield student, unknown if folders[student] > 1 else late
+        for student in maybe[folder] if late.days != 0 else []:
+            yield student, Lateness(None, remedy=_MAY_BE_THEIRS)
+
+
+def _may_be_one(first: Person, second: Person) -> bool:
+    return any(x.is_anonymous or x.is_unlinked for x in [first, second])

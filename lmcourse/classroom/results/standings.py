@@ -56,9 +56,9 @@ _ELSEWHERE = (
     "the whole course from there, or collect the same download here."
 )
 _MISFILED = (
-    "This work was last filed as {}'s, and the roster no longer links it to them. If a backup has "
+    "The roster no longer says that the work in submitted/{0} is {0}'s. If a backup has "
     "undone a correction, give the right links to `lmcourse roster` again. If the roster is right, "
-    "run `lmcourse grade {}`."
+    "run `lmcourse grade {1}`."
 )
 _REGROUPED = "The group has changed. Download everyone's work, and run `lmcourse collect {}`."
 
@@ -193,7 +193,8 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
     for x, names in known_as.items():
         shared = lateness(course, settings, assignment, names, works[x], receipts.get(x))
         late |= {person.id: shared for person in people[x]}
-    late = with_slip_days(course, settings, assignment, late)
+    by_id = {person.id: person for group in people.values() for person in group}
+    late = with_slip_days(course, settings, assignment, late, by_id)
     for folder, group in people.items():
         work, receipt, names = works[folder], receipts.get(folder), known_as[folder]
         if receipt and receipt.is_draft and set(names) & set(terms.accept_drafts):
@@ -256,13 +257,22 @@ def _doubt_about_missing(
     if all(x.status == "missing" for x in everyone):
         step = f"enter {assignment} FILE.csv" if is_entered else f"collect {assignment} ZIP"
         return f"Nothing has come in yet. Run `lmcourse {step}`."
-    known = read_roster(course).people
-    if strangers := sorted(x.student for x in everyone if x.person.id not in known):
-        return (
-            f"The work of {', '.join(strangers[:5])} may be theirs. Say whose it is with "
-            f"`lmcourse roster FILE`, or list it under `dropped` in {FILE}."
-        )
+    if strangers := not_on_roster(course, everyone):
+        names = ", ".join(sorted(x.student for x in strangers)[:5])
+        return f"The work of {names} may be theirs. To settle that, {how_to_name(strangers)}"
     return ""
+
+
+def not_on_roster(course: Course, everyone: Sequence[Standing]) -> list[Standing]:
+    known = read_roster(course).people
+    return [x for x in everyone if x.person.id not in known]
+
+
+def how_to_name(strangers: Sequence[Standing]) -> str:
+    """`dropped` is no advice for anonymous work: it would take its author out of the class."""
+    if any(x.person.is_anonymous for x in strangers):
+        return "reveal the names in the LMS if they are hidden, and download and collect again."
+    return f"say whose it is with `lmcourse roster FILE`, or list it under `dropped` in {FILE}."
 
 
 def _missing(

@@ -13,11 +13,19 @@ from typing import Literal
 from lmcourse.classroom.calendar import spelt
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.grade.editions import has_unreleased_changes
-from lmcourse.classroom.gradebook import open_gradebook, read_receipts, read_roster
+from lmcourse.classroom.gradebook import open_gradebook, read_roster
 from lmcourse.classroom.gradebook.backups import gradebook_file
 from lmcourse.classroom.gradebook.store import is_damaged
 from lmcourse.classroom.lms.worksheet import UNDATED
-from lmcourse.classroom.results.standings import LEFT_OUT, STOPPED, Standing, left_out, standings
+from lmcourse.classroom.results.standings import (
+    LEFT_OUT,
+    STOPPED,
+    Standing,
+    how_to_name,
+    left_out,
+    not_on_roster,
+    standings,
+)
 from lmcourse.classroom.settings import FILE, Settings, read_settings
 from lmcourse.classroom.teaching.lectures import lecture_paths, named, needs_of
 from lmcourse.classroom.teaching.opens import why_kept_back
@@ -26,7 +34,6 @@ from lmcourse.files import digest
 Output = Literal["feedback", "export"]
 _OUTPUTS: list[Output] = ["feedback", "export"]
 _EXPORT = "run `lmcourse export {} --into LMS.csv --out FILE.csv`."
-_WHOSE = "put {} on the roster with `lmcourse roster FILE.csv`, or under `dropped` in {}."
 
 
 @dataclass(frozen=True)
@@ -66,13 +73,10 @@ def state_of(course: Course, assignment: str) -> State:
         for x in everyone
         if (x.student, x.status) in reasons
     ]
-    known, receipts = read_roster(course).people, read_receipts(course, assignment)
-    if strangers := [x for x in everyone if known and x.person.id not in known]:
-        summary.append(f"{len(strangers)} not on the roster")
-    needs_link = any(
-        receipts[x.folder].is_linked_by_hand for x in strangers if x.folder in receipts
-    )
-    whose = _WHOSE.format(", ".join(x.student for x in strangers[:5]), FILE)
+    strangers = not_on_roster(course, everyone) if read_roster(course).people else []
+    summary += [f"{len(strangers)} not on the roster"] if strangers else []
+    names = ", ".join(x.student for x in strangers[:5])
+    whose = f"{assignment} has work from {names}, not on the roster: {how_to_name(strangers)}"
     made = _made(course, assignment, everyone)
     summary += [f"{what} {state}" for what, state in made.items()]
 
@@ -97,7 +101,7 @@ def state_of(course: Course, assignment: str) -> State:
         step = f"settle how late the work is. `lmcourse status {assignment}` says whose, and how."
     elif not counts["final"]:
         step = f"no score is final. `lmcourse status {assignment}` says why."
-    elif needs_link:
+    elif any(x.person.is_unlinked for x in strangers):
         step = whose
     elif made.get("feedback", made.get("export")) != "done":
         step = f"run `lmcourse feedback {assignment}`."

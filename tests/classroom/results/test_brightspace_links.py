@@ -128,7 +128,7 @@ def test_an_undone_link_holds_its_work_and_dates_what_went_out(course, is_linked
     assert results(course) == {"al1": "relinked", "bw2": "relinked", "cd3": "missing"}
     assert "Next: check Brightspace's links" in command(course, "status")
     grade(course, "hw01")
-    asked = "Next: put brightspace-41, brightspace-42 on the roster" in command(course, "status")
+    asked = "Next: hw01 has work from brightspace-41, brightspace-42" in command(course, "status")
     assert asked != is_linked
     link(course, "41,,al1", "42,,bw2")
     assert results(course) == RIGHT

@@ -171,7 +171,7 @@ def test_a_groups_work_goes_to_nobody_else_after_an_undo(course):
     undo()
     grade(course, "hw01")
     assert [results(course)[x] for x in NAMES] == ["missing"] * 4
-    assert "Say whose it is with `lmcourse roster FILE`" in command(course, "term")
+    assert "download and collect again" in command(course, "term")
     assert "give it to `lmcourse roster` first" in command(
         course, "export", "hw01", "--into", str(pairs()), "--out", "out.csv", status=1
     )
@@ -216,7 +216,9 @@ def test_an_undo_is_seen_in_a_course_that_was_carried_about(course, is_from_a_la
     sent(other)
     if is_from_a_laptop:
         shutil.copy(other.root / "gradebook.db", course.root)
-        assert "export done" in command(course, "status")
+        printed = command(course, "status")
+        assert "Changes made there to course.toml" in printed
+        assert "export done" in printed
     shutil.rmtree(course.scratch)
     undo()
     assert "feedback out of date; export out of date" in command(course, "status")
@@ -244,12 +246,16 @@ def test_work_that_was_collected_on_another_computer_is_held_until_it_is_here(co
     assert results(course) == {"al1": 5, "al2": 2, "zn3": "missing"}
 
 
-def test_the_way_back_to_a_lost_gradebook_keeps_an_undo(course):
+@pytest.mark.parametrize("is_from_a_laptop", [False, True])
+def test_the_way_back_to_a_lost_gradebook_is_not_one_that_was_replaced(course, is_from_a_laptop):
     in_canvas(course)
-    undo = backup(course)
+    undo, other = backup(course), on_a_laptop(course)
     in_formgrader(course, "hw01", "al1", "x", 1)
     sent(course)
     undo()
+    if is_from_a_laptop:
+        sent(other)
+        shutil.copy(other.root / "gradebook.db", course.root)
     command(course, "status")
     newest = max(course.root.glob("backups/*.db"))
     (course.root / "gradebook.db").unlink()
@@ -285,7 +291,29 @@ def test_status_names_a_late_add_whom_an_undo_took_off_the_roster(course):
     grade(course, "hw01")
     printed = command(course, "status")
     assert "1 not on the roster" in printed
-    assert "Next: put max01 on the roster" in printed
+    assert "Next: hw01 has work from max01, not on the roster: say whose" in printed
+
+
+def test_a_student_whom_an_undo_took_off_the_roster_gets_their_id_back(course):
+    undo = backup(course)
+    enrolled(course, COURSE)
+    moodle(course, each_alone(course), worksheet())
+    undo()
+    enrolled(course, worksheet().read_text(encoding="utf-8"))
+    assert list(results(course)) == list(NAMES)
+
+
+def test_a_folder_that_was_renamed_on_another_computer_is_called_a_duplicate(course):
+    enrolled(course)
+    set_terms(course, late="")
+    collect(course, "hw01", download({"a_14_804_hw01.ipynb": work(course)}))
+    grade(course, "hw01")
+    other = on_a_laptop(course)
+    enrolled(other, CANVAS + '"Late, Max",14,00504,max01,B,,,\n')
+    shutil.copytree(other.root, course.root, dirs_exist_ok=True)
+    assert "canvas-14 and max01 in submitted/ have the same author" in command(course, "status")
+    shutil.rmtree(course.root / "submitted/canvas-14")
+    assert results(course)["max01"] == 2
 
 
 def test_a_copy_from_before_the_gradebook_is_ignored_though_a_clock_is_slow(course, monkeypatch):
@@ -297,7 +325,7 @@ def test_a_copy_from_before_the_gradebook_is_ignored_though_a_clock_is_slow(cour
     in_formgrader(course, "hw01", "al1", "x", 1)
     sent(course)
     shutil.copytree("before", course.root / "backups/lasting", dirs_exist_ok=True)
-    assert command(course, "status").startswith("hw01: 2 missing, 1 final; feedback done; export d")
+    assert "1 final; feedback done; export done" in command(course, "status")
 
 
 def test_damaged_stamps_are_named_as_damage_to_the_gradebook(course):
