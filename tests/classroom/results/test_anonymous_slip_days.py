@@ -6,7 +6,7 @@ from nbgrader.converters import GenerateAssignment
 from lmcourse.classroom.collect.collect import collect
 from lmcourse.classroom.grade.autograde import grade
 from lmcourse.classroom.results.standings import standings
-from tests.classroom.making import command, download, enrolled, quiz, set_terms, write
+from tests.classroom.making import command, download, enrolled, held, quiz, set_terms, write
 from tests.classroom.results.moodle_files import (
     COURSE,
     DUE,
@@ -65,5 +65,7 @@ def test_brightspace_work_that_is_not_linked_yet(course):
     late = {"41-9 - Ann Lee - Oct 4, 2025 300 PM - hw01.ipynb": work(course)}
     collect(course, "hw02", download(late))
     assert on_hw02(course) == ["time unknown"]
+    command(course, "feedback", "hw02")
+    assert "how many slip days you have left" in "".join(held(course, "feedback").values())
     enrolled(course, "Brightspace ID,Username\n41,al1")
     assert on_hw02(course) == [0.5]
