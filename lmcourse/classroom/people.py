@@ -33,6 +33,10 @@ class Person:
         """Whether they are known only by Brightspace's ID, which no list of the class has."""
         return bool(self.keys) and len(self.ids("brightspace")) == len(self.keys)
 
+    @property
+    def may_be_anyone(self) -> bool:
+        return self.is_anonymous or self.is_unlinked
+
     def ids(self, kind: str) -> list[str]:
         return [x.partition(":")[2] for x in self.keys if x.startswith(f"{kind}:")]
 

@@ -14,6 +14,10 @@ from lmcourse.classroom.lms.overdue import Window, due_between
 from lmcourse.classroom.settings import FILE, Settings
 from lmcourse.terminal import count
 
+TO_NAME_WORK = (
+    "Reveal any anonymous names and collect again, or say whose it is with `lmcourse roster FILE`."
+)
+
 
 @dataclass(frozen=True)
 class Lateness:

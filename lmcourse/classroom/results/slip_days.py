@@ -8,13 +8,10 @@ from lmcourse.classroom.course import Course
 from lmcourse.classroom.gradebook import open_gradebook
 from lmcourse.classroom.groups import authors, former_members
 from lmcourse.classroom.people import Person
-from lmcourse.classroom.results.lateness import Lateness, lateness
+from lmcourse.classroom.results.lateness import TO_NAME_WORK, Lateness, lateness
 from lmcourse.classroom.settings import Settings
 
-_MAY_BE_THEIRS = (
-    "Late work on it may be theirs, as some work is not yet known by its author's name. Reveal any "
-    "anonymous names and collect again, or say whose it is with `lmcourse roster FILE`."
-)
+_MAY_BE_THEIRS = f"Late work on it may be theirs, as some work has no name yet. {TO_NAME_WORK}"
 
 
 def with_slip_days(
@@ -62,7 +59,7 @@ def _on_earlier(
         absent = [later[x] for x in sorted(wanted.difference(*whose.values()))]
         others = {x: [y for y in own if y.id not in later] for x, own in people.items()}
         maybe = {
-            folder: [x.id for x in absent if any(_may_be_one(x, y) for y in group)]
+            folder: [x.id for x in absent if any(x.may_be_anyone or y.may_be_anyone for y in group)]
             for folder, group in others.items()
         }
         works = {x: gradebook.submission(assignment, x) for x in people if whose[x] or maybe[x]}
@@ -79,7 +76,3 @@ def _on_earlier(
             yield student, unknown if folders[student] > 1 else late
         for student in maybe[folder] if late.days != 0 else []:
             yield student, Lateness(None, remedy=_MAY_BE_THEIRS)
-
-
-def _may_be_one(first: Person, second: Person) -> bool:
-    return any(x.is_anonymous or x.is_unlinked for x in [first, second])

@@ -21,6 +21,7 @@ from lmcourse.classroom.groups import authors, former_members
 from lmcourse.classroom.lms.worksheet import UNDATED
 from lmcourse.classroom.people import Person
 from lmcourse.classroom.results.lateness import (
+    TO_NAME_WORK,
     Lateness,
     days_late,
     lateness,
@@ -192,6 +193,10 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
     known_as = {x: [x, *(person.id for person in group)] for x, group in people.items()}
     for x, names in known_as.items():
         shared = lateness(course, settings, assignment, names, works[x], receipts.get(x))
+        is_nameless = any(person.may_be_anyone for person in people[x])
+        if shared.days and is_nameless and absent & terms.extensions.keys():
+            remedy = f"An extension in {FILE} may be for this work's author. {TO_NAME_WORK}"
+            shared = replace(shared, days=None, remedy=remedy)
         late |= {person.id: shared for person in people[x]}
     by_id = {person.id: person for group in people.values() for person in group}
     late = with_slip_days(course, settings, assignment, late, by_id)

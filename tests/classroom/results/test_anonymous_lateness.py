@@ -1,4 +1,4 @@
-"""Work under an LMS's number must not give its author a second set of slip days."""
+"""Work under an LMS's number gets no second set of slip days, and loses no extension."""
 
 import pytest
 from nbgrader.converters import GenerateAssignment
@@ -55,6 +55,15 @@ def test_moodles_anonymous_work(course, hidden, was_late):
         if was_late and not is_revealed:
             assert "Reveal any anonymous names" in command(course, "status", "hw02")
             assert "`dropped`" not in command(course, "term")
+
+
+def test_an_extension_that_was_given_by_name_is_not_lost(course):
+    enrolled(course, COURSE)
+    set_terms(course, f"[assignments.hw02]\n{DUE}extensions.ana = 2025-10-05 00:00:00")
+    for is_anonymous, ana in [(True, "time unknown"), (False, 2)]:
+        folders = each_alone(course, "Participant" if is_anonymous else None)
+        collect(course, "hw02", moodles_zip(folders), worksheet(is_anonymous, ana={MODIFIED: LATE}))
+        assert on_hw02(course) == [ana, 2, 2, 2]
 
 
 def test_brightspace_work_that_is_not_linked_yet(course):
