@@ -281,7 +281,9 @@ class Intake:
         return is_open or owner(student, old, self._roster).id == person
 
     def _change(self, old: Receipt | None, new: Receipt, folder: Path, is_stale: bool) -> Change:
-        if (old and old.digest == new.digest) if is_stale else not folder.exists():
+        if is_stale and old and old.digest == new.digest:  # it was collected on another computer
+            return "new"
+        if not is_stale and not folder.exists():
             return "new"
         # Which of Moodle's zips is the newer does not depend on their worksheets.
         is_newer_zip = old and old.zipped < new.zipped and "" < old.downloaded < new.downloaded

@@ -262,15 +262,11 @@ def _doubt_about_missing(
     if all(x.status == "missing" for x in everyone):
         step = f"enter {assignment} FILE.csv" if is_entered else f"collect {assignment} ZIP"
         return f"Nothing has come in yet. Run `lmcourse {step}`."
-    if strangers := not_on_roster(course, everyone):
+    known = read_roster(course).people
+    if strangers := [x for x in everyone if x.person.id not in known]:
         names = ", ".join(sorted(x.student for x in strangers)[:5])
         return f"The work of {names} may be theirs. To settle that, {how_to_name(strangers)}"
     return ""
-
-
-def not_on_roster(course: Course, everyone: Sequence[Standing]) -> list[Standing]:
-    known = read_roster(course).people
-    return [x for x in everyone if x.person.id not in known]
 
 
 def how_to_name(strangers: Sequence[Standing]) -> str:

@@ -23,7 +23,6 @@ from lmcourse.classroom.results.standings import (
     Standing,
     how_to_name,
     left_out,
-    not_on_roster,
     standings,
 )
 from lmcourse.classroom.settings import FILE, Settings, read_settings
@@ -73,7 +72,8 @@ def state_of(course: Course, assignment: str) -> State:
         for x in everyone
         if (x.student, x.status) in reasons
     ]
-    strangers = not_on_roster(course, everyone) if read_roster(course).people else []
+    known = read_roster(course).people
+    strangers = [x for x in everyone if known and x.person.id not in known]
     summary += [f"{len(strangers)} not on the roster"] if strangers else []
     names = ", ".join(x.student for x in strangers[:5])
     whose = f"{assignment} has work from {names}, not on the roster: {how_to_name(strangers)}"
