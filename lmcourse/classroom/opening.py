@@ -4,7 +4,13 @@ import os
 from collections.abc import Callable
 
 from lmcourse.classroom.course import Course
-from lmcourse.classroom.gradebook import NeedsUpgrade, bring_up_to_date, lasting, open_gradebook
+from lmcourse.classroom.gradebook import (
+    NeedsUpgrade,
+    bring_up_to_date,
+    logbook,
+    open_gradebook,
+    unchecked,
+)
 from lmcourse.classroom.gradebook.backups import back_up
 
 _FROM_A_BACKUP = (
@@ -16,6 +22,11 @@ _FROM_ELSEWHERE = (
     "This gradebook seems to come from another copy of the course. Changes made there to "
     "course.toml, to source/ or to notebooks in submitted/ did not come with it. Copy those here "
     "before you go on, or the scores that depend on them will go back."
+)
+_UNCHECKED = (
+    "logbook/ has lost what it knew of {}, so lmcourse cannot tell whether this gradebook is a "
+    "backup. Download and collect the work again, and export any entered marks again. Or, if you "
+    "are sure that the gradebook is the latest one, delete the files logbook/*.unchecked."
 )
 
 
@@ -29,13 +40,16 @@ def opened(course: Course, tell: Callable[[str], object] = print) -> Course:
             tell(line)
         behind = bring_up_to_date(course)
     with open_gradebook(course) as gradebook:
-        is_ahead = lasting.is_ahead(course, gradebook)
+        is_ahead, is_lost = logbook.is_ahead(course, gradebook), logbook.lost(course, gradebook)
+        in_doubt = unchecked.assignments(course, gradebook)
     if behind:
         tell(_FROM_A_BACKUP.format(", ".join(behind)))
-    if is_ahead and lasting.has_copies(course):
+    if is_ahead and not is_lost:
         tell(_FROM_ELSEWHERE)
-    if (behind or is_ahead) and os.access(course.root, os.W_OK):
-        with open_gradebook(course, writing=True):  # which renews the copies
+    if in_doubt:
+        tell(_UNCHECKED.format(", ".join(sorted(in_doubt))))
+    if (behind or is_ahead or is_lost) and os.access(course.root, os.W_OK):
+        with open_gradebook(course, writing=True):  # which renews the logbook
             pass
         back_up(course)  # or the newest backup would be of the gradebook that this one replaced
     return course

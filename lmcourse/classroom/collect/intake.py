@@ -16,8 +16,8 @@ from lmcourse.classroom.collect.download import (
 )
 from lmcourse.classroom.collect.reconciling import Reconciler
 from lmcourse.classroom.course import Course
-from lmcourse.classroom.gradebook import open_gradebook, read_receipts, read_roster
-from lmcourse.classroom.gradebook.refiling import forget_stale, stale_folders
+from lmcourse.classroom.gradebook import open_gradebook, read_receipts, read_roster, unchecked
+from lmcourse.classroom.gradebook.refiling import forget_stale, maybe_swapped, stale_folders
 from lmcourse.classroom.gradebook.rows import Receipt, owner
 from lmcourse.classroom.groups import authors, former_members
 from lmcourse.classroom.joining import join_work
@@ -40,6 +40,10 @@ _KEPT_ON = [
 _VOUCHED = (
     "Moodle may have later files than this zip, but with --force these count as the latest. If "
     "you are not sure of that, download the zip and the worksheet again, and collect them."
+)
+_STILL_UNCHECKED = (
+    "Their work in submitted/ is not in this download, so all scores are still held. Check that it "
+    "is theirs, and its time. When you have checked everyone who is named so, delete {}."
 )
 
 
@@ -80,6 +84,9 @@ class Intake:
             self._before = gradebook.receipts(assignment)
             self._unfiled = gradebook.unfiled(assignment)  # by a collect that was stopped
             self._stale = set(stale_folders(course, gradebook, assignment))
+            self._is_unchecked = assignment in unchecked.assignments(course, gradebook)
+        if self._is_unchecked:
+            self._stale |= maybe_swapped(course, assignment, self._before)
         self._regrouped = {
             student
             for student, group in authors(course, assignment).items()
@@ -120,6 +127,8 @@ class Intake:
         # What a group had is no measure of which attempt is the latest, once its members change.
         rival = None if student in self._regrouped else old
         change = self._change(rival, new, folder, student in self._stale)
+        if student in self._stale and change == "new" and folder.exists():
+            notes.append("Their folder held something else, which is now in superseded/.")
         if old and change == "older":
             if new.digest != old.digest:
                 notes.append(
@@ -180,6 +189,8 @@ class Intake:
         unfiled = {(x, self._after[x].digest) for x in self._current} | self._unfiled
         with open_gradebook(course, writing=True) as gradebook:
             gradebook.save_unfiled(assignment, unfiled)
+            if self._is_unchecked:
+                unchecked.forget_what_went_out(gradebook, assignment)
         try:
             for student, receipt in self._after.items():
                 for staged in self._earlier.get(student, []):
@@ -213,10 +224,22 @@ class Intake:
                     for student, note in self._moodle.learn(worksheet, gradebook, assignment):
                         self._result.notes.setdefault(student, []).append(note)
                 enter_names(course, gradebook)
+        if self._is_unchecked:
+            self._settle_unchecked()
         about_sheet = self._moodle.remark or self._download.sheet_age
         self._result.dating = f"{self._download.dating} {about_sheet}".strip()
         self._result.joined = join_work(course)
         return self._summary()
+
+    def _settle_unchecked(self) -> None:
+        """A download that has everyone's work takes the place of a logbook that was lost."""
+        sign, result = unchecked.sign(self._course, self._assignment), self._result
+        confirmed = {x for x, change in result.changes.items() if change != "older"}
+        lacking = [x for x in self._course.students(self._assignment) if x not in confirmed]
+        for student in lacking:
+            result.notes.setdefault(student, []).append(_STILL_UNCHECKED.format(shown(sign)))
+        if not lacking:
+            sign.unlink(missing_ok=True)
 
     def _summary(self) -> Collection:
         result, receipts = self._result, read_receipts(self._course, self._assignment)

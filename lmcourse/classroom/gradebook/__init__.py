@@ -4,12 +4,12 @@ import contextlib
 from collections.abc import Iterator
 
 from lmcourse.classroom.course import Course, CourseError
-from lmcourse.classroom.gradebook import lasting, locks, staging, store
+from lmcourse.classroom.gradebook import locks, logbook, staging, store, unchecked
 from lmcourse.classroom.gradebook.backups import explained, gradebook_file, loss
 from lmcourse.classroom.gradebook.rows import Receipt
 from lmcourse.classroom.gradebook.store import Gradebook
 from lmcourse.classroom.people import Roster
-from lmcourse.files import files_in, write_whole
+from lmcourse.files import files_in
 
 _IN_USE = "gradebook-in-use"  # an empty file, by which a lost gradebook is told from a new one
 
@@ -24,12 +24,12 @@ def open_gradebook(course: Course, writing: bool = False) -> Iterator[Gradebook]
     bring_up_to_date(course)
     with explained(course), store.transaction(gradebook_file(course), writing) as gradebook:
         if writing:
-            lasting.check_folders(course, gradebook)
+            unchecked.note(course, gradebook)
+            logbook.check_folders(course, gradebook)
         yield gradebook
-        copies = lasting.new_copies(course, gradebook) if writing else {}
-    for path, content in copies.items():
-        write_whole(path, content)
+        pages = logbook.new_pages(course, gradebook) if writing else {}
     if writing:
+        logbook.write(course, pages)
         note_in_use(course)
 
 
@@ -38,7 +38,7 @@ def bring_up_to_date(course: Course) -> list[str]:
     with explained(course):
         if _version(course) != store.VERSION:
             _begin(course)
-        return lasting.catch_up(course)
+        return logbook.catch_up(course)
 
 
 @contextlib.contextmanager
@@ -90,6 +90,8 @@ def _begin(course: Course) -> None:
     if (had_work and not has_work) or (has_old_files and not has_tables):
         # Any of nbgrader's commands makes an empty one where it finds none.
         raise loss(course, "has been replaced by an empty one" if path.exists() else "is missing")
+    if not was_in_use(course):
+        logbook.begin(course)
     if has_work or has_old_files:
         raise NeedsUpgrade("This gradebook is of an earlier lmcourse. Run `lmcourse status` first.")
     if not has_tables:

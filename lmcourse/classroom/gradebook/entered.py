@@ -17,6 +17,10 @@ def read_entered(gradebook: Gradebook, assignment: str) -> dict[str, Entry]:
     return dict(found)
 
 
+def assignments_entered(gradebook: Gradebook) -> set[str]:
+    return {x for (x,) in gradebook._run("SELECT DISTINCT assignment FROM lmcourse_entered")}
+
+
 def save_entered(gradebook: Gradebook, assignment: str, entries: Mapping[str, Entry]) -> None:
     """These take the place of all that was entered for the assignment."""
     gradebook._run("DELETE FROM lmcourse_entered WHERE assignment = ?", [assignment])

@@ -45,6 +45,12 @@ def stale_folders(course: Course, gradebook: Gradebook, assignment: str) -> list
     return [x for x in sorted(noted) if _content(course, assignment, x) == noted[x]]
 
 
+def maybe_swapped(course: Course, assignment: str, receipts: Mapping[str, Receipt]) -> set[str]:
+    """Folders whose work a corrected link may have changed, unknown to these receipts."""
+    linked = {x: y for x, y in receipts.items() if y.is_linked_by_hand}
+    return {x for x, y in linked.items() if _content(course, assignment, x) not in ("", y.digest)}
+
+
 def forget_stale(gradebook: Gradebook, assignment: str, students: Collection[str]) -> None:
     if noted := _noted(gradebook, assignment):
         left = {x: content for x, content in noted.items() if x not in students}

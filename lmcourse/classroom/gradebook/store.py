@@ -155,7 +155,7 @@ class Gradebook:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._run = connection.execute
-        self.changed: set[tuple[str, str]] = set()  # by assignment, the facts that `lasting` copies
+        self.changed: set[tuple[str, str]] = set()  # by assignment, the facts for the logbook
 
     def version(self) -> int:
         """That of our tables, or 0 if there are none."""
@@ -241,7 +241,7 @@ class Gradebook:
     def save_receipts(self, assignment: str, receipts: Mapping[str, Receipt]) -> None:
         for student, receipt in receipts.items():
             row = {"assignment": assignment, "student": student, "facts": _json(receipt)}
-            self._put_lasting("receipts", "lmcourse_receipt", **row)
+            self._put_logged("receipts", "lmcourse_receipt", **row)
 
     def arrivals(self, assignment: str) -> dict[str, str]:
         """When each attempt came to the exchange, by its digest."""
@@ -251,7 +251,7 @@ class Gradebook:
     def save_arrivals(self, assignment: str, arrivals: Mapping[str, str]) -> None:
         for attempt, time in arrivals.items():
             row = {"assignment": assignment, "attempt": attempt, "time": time}
-            self._put_lasting("arrivals", "lmcourse_arrival", **row)
+            self._put_logged("arrivals", "lmcourse_arrival", **row)
 
     # Assignments
 
@@ -261,7 +261,7 @@ class Gradebook:
         return self._one(query, assignment, what) or ""
 
     def save_made_from(self, assignment: str, what: str, digest: str) -> None:
-        self._put_lasting(what, "lmcourse_made", assignment=assignment, what=what, digest=digest)
+        self._put_logged(what, "lmcourse_made", assignment=assignment, what=what, digest=digest)
 
     def extensions(self, assignment: str) -> dict[str, str]:
         """Moodle's, by participant. Those who have handed in nothing have no receipt for theirs."""
@@ -456,7 +456,7 @@ class Gradebook:
         """Add a row to one of our tables, in place of any with its key."""
         self._run(f"REPLACE {_into(table, row)}", row)
 
-    def _put_lasting(self, fact: str, table: str, **row: str) -> None:
+    def _put_logged(self, fact: str, table: str, **row: str) -> None:
         is_same = " AND ".join(f"{column} = ?" for column in row)
         if not self._one(f"SELECT 1 FROM {table} WHERE {is_same}", *row.values()):
             self._put(table, **row)

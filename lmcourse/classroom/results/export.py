@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from lmcourse.classroom.course import Course, CourseError
-from lmcourse.classroom.gradebook import open_gradebook, read_receipts
+from lmcourse.classroom.gradebook import open_gradebook, read_receipts, unchecked
 from lmcourse.classroom.lms import SYSTEMS, canvas, moodle, plain
 from lmcourse.classroom.lms.sheet import as_csv, own_text, read_sheet
 from lmcourse.classroom.lms.worksheet import about_times
@@ -54,6 +54,8 @@ def export(
         before = _note_entries(course, assignment, result.entries)
         delivered = [x for x in everyone if x.student not in result.refused]
         note_made(course, assignment, "export", delivered if result.is_whole else [])
+        if terms.entered:  # nothing is collected, so only the export was in doubt
+            unchecked.sign(course, assignment).unlink(missing_ok=True)
         why, refused = dict(result.empty), [x for x in everyone if x.student in result.refused]
         note_left_out(course, assignment, [(x.student, x.status, why[x.student]) for x in refused])
         if stale := _no_longer_scored(before, everyone, result):

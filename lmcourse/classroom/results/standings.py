@@ -12,7 +12,7 @@ from lmcourse.classroom.calendar import spelt
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.grade import digests, rubrics, rulings
 from lmcourse.classroom.grade.paper import changed_in_source, points_of, read_paper
-from lmcourse.classroom.gradebook import open_gradebook, read_roster
+from lmcourse.classroom.gradebook import open_gradebook, read_roster, unchecked
 from lmcourse.classroom.gradebook.entered import read_entered
 from lmcourse.classroom.gradebook.refiling import stale_folders
 from lmcourse.classroom.gradebook.rows import Grading, Mark, Receipt, Submission, is_misfiled, owner
@@ -55,6 +55,11 @@ STOPPED = "`collect` was stopped before it had finished. Run it again on the sam
 _ELSEWHERE = (
     "This gradebook has collected work from {} that submitted/ lacks, as on another computer. Copy "
     "the whole course from there, or collect the same download here."
+)
+_UNCHECKED = (
+    "The logbook was lost, so this gradebook may lack later times, extensions or drafts. Download "
+    "everyone's work again, and collect it. If you are sure that the gradebook is the latest one, "
+    "delete {} instead."
 )
 _MISFILED = (
     "The roster no longer says that the work in submitted/{0} is {0}'s. If a backup has "
@@ -152,6 +157,10 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
         unfinished = STOPPED if gradebook.unfiled(assignment) else ""
         if stale := stale_folders(course, gradebook, assignment):
             unfinished = unfinished or _ELSEWHERE.format(", ".join(stale[:5]))
+        if unfinished:
+            unfinished += " If you no longer have that, collect another with --force."
+        elif course.students(assignment) and assignment in unchecked.assignments(course, gradebook):
+            unfinished = _UNCHECKED.format(shown(unchecked.sign(course, assignment)))
         paper, trouble, stock_due = "", "", gradebook.due(assignment)
         try:
             if not changed_in_source(course, gradebook, assignment):
@@ -224,8 +233,7 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
             else:
                 found.append(_decide(own, work, receipt, rivals, rules))
     if unfinished:
-        reason = f"{unfinished} If you no longer have that, collect another with --force."
-        return [Standing(x.student, x.person, "uncollected", reason, points) for x in found]
+        return [Standing(x.student, x.person, "uncollected", unfinished, points) for x in found]
     return found
 
 

@@ -13,7 +13,7 @@ from typing import Literal
 from lmcourse.classroom.calendar import spelt
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.grade.editions import has_unreleased_changes
-from lmcourse.classroom.gradebook import open_gradebook, read_roster
+from lmcourse.classroom.gradebook import open_gradebook, read_roster, unchecked
 from lmcourse.classroom.gradebook.backups import gradebook_file
 from lmcourse.classroom.gradebook.store import is_damaged
 from lmcourse.classroom.lms.worksheet import UNDATED
@@ -117,6 +117,8 @@ def _made(course: Course, assignment: str, everyone: Sequence[Standing]) -> dict
     """The state of each output that has ever been made."""
     with open_gradebook(course) as gradebook:
         made = {what: gradebook.made_from(assignment, what) for what in _OUTPUTS}
+        if assignment in unchecked.assignments(course, gradebook):
+            return {"export": "not known"}
     return {x: "done" if made[x] == _basis(x, everyone) else "out of date" for x in made if made[x]}
 
 
@@ -158,7 +160,7 @@ def _state_of_entered(course: Course, assignment: str) -> State:
     held = [x for x in everyone if x.status == "changed"]
     summary, exported = _counted(everyone)[1], _made(course, assignment, everyone).get("export")
     if not held:  # these marks may have come from the LMS, so a first export is not asked for
-        step = _EXPORT.format(assignment) if exported == "out of date" else ""
+        step = _EXPORT.format(assignment) if exported not in (None, "done") else ""
     summary += f"; export {exported}" if exported else ""
     return State(assignment, summary, step, True, held)
 

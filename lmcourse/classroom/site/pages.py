@@ -29,7 +29,7 @@ def check_place(course: Course, folder: Path) -> None:
     """The folder is to be published whole, and what is in these goes out or is private."""
     folder = folder.resolve()
     taken = [getattr(course.layout, f"{step}_directory") for step in STEPS]
-    taken += [FOLDER, "exams", "superseded", "packets", "statements", "backups"]
+    taken += [FOLDER, "exams", "superseded", "packets", "statements", "backups", "logbook"]
     if course.root.is_relative_to(folder) or any(
         folder.is_relative_to(course.root / x) for x in taken
     ):

@@ -147,11 +147,31 @@ def test_a_correction_on_another_computer_swaps_no_scores_here(course):
     assert results(course) == RIGHT
 
 
-def test_working_files_from_before_a_correction_do_not_undo_it(course):
+def test_a_logbook_from_before_a_correction_do_not_undo_it(course):
     link(course, "41,,bw2", "42,,al1")
-    shutil.copytree(course.root / "backups/lasting", "before")
+    shutil.copytree(course.root / "logbook", "before")
     link(course, "41,,al1", "42,,bw2")
-    shutil.copytree("before", course.root / "backups/lasting", dirs_exist_ok=True)
+    shutil.copytree("before", course.root / "logbook", dirs_exist_ok=True)
+    grade(course, "hw01")
+    assert results(course) == RIGHT
+
+
+@pytest.mark.parametrize("is_mended", [False, True])
+@pytest.mark.parametrize("is_linked_first", [False, True])
+def test_a_lost_logbook_and_an_undone_correction_swap_no_scores(course, is_mended, is_linked_first):
+    link(course, "41,,bw2", "42,,al1")
+    shutil.copy(course.root / "gradebook.db", "backup.db")
+    link(course, "41,,al1", "42,,bw2")
+    if is_mended:
+        write(course.folder("submitted", "hw01", "al1") / "data.csv", "x")
+    shutil.rmtree(course.root / "logbook")
+    shutil.copy("backup.db", course.root / "gradebook.db")
+    if is_linked_first:
+        link(course, "41,,al1", "42,,bw2")
+    assert set(results(course).values()) == {"uncollected"}
+    notes = collect(course, "hw01", Path("download.zip")).notes
+    assert "now in superseded/" in notes["al1"][0]
+    link(course, "41,,al1", "42,,bw2")
     grade(course, "hw01")
     assert results(course) == RIGHT
 

@@ -320,7 +320,7 @@ def test_a_backup_from_before_a_late_upload_does_not_make_it_on_time(course, is_
     upload(course, 900, x="x = 6 * 7")
     shutil.copy("earlier.db", course.root / "gradebook.db")
     if is_copy_lost:
-        shutil.rmtree(course.root / "backups/lasting")
+        shutil.rmtree(course.root / "logbook")
     upload(course, 801, late="")
     assert result(course) == "time unknown"
     remedy = "collect hw01` on the latest download" if is_copy_lost else "The LMS says late"
@@ -435,11 +435,13 @@ def test_a_late_adds_marks_follow_them_after_an_undo(course, moved_out):
     enrolled(course, everyone)
     shutil.copy("earlier.db", course.root / "gradebook.db")
     if moved_out:  # with no copy of the receipts, collecting now makes a second folder
-        shutil.rmtree(course.root / "backups/lasting")
+        shutil.rmtree(course.root / "logbook")
     grade(course, "hw01")
     upload(course, 801, late="", who=14)
     if moved_out:
         enrolled(course, everyone)
+        assert result(course, "max01") == "uncollected"
+        (course.root / "logbook/hw01.unchecked").unlink()
         assert result(course, "max01") == "duplicate"
         shutil.rmtree(course.root / "submitted" / moved_out)
     enrolled(course, everyone)

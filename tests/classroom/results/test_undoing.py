@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 
 from lmcourse.classroom.collect.collect import collect
-from lmcourse.classroom.course import Course
 from lmcourse.classroom.grade.autograde import grade
-from lmcourse.classroom.gradebook import lasting, store
+from lmcourse.classroom.gradebook import logbook, store
 from lmcourse.classroom.mark.marking import Given, Marking, save_mark
 from lmcourse.classroom.results import packing
 from lmcourse.classroom.results.export import export
@@ -39,33 +38,10 @@ from tests.classroom.results.moodle_files import (
     work,
     worksheet,
 )
+from tests.classroom.results.undoing import DRAFT, backup, in_canvas, on_a_laptop, sent
 from tests.grading.running import needs_sandbox
 
 pytestmark = [needs_sandbox, pytest.mark.xdist_group("warm"), pytest.mark.usefixtures("warm")]
-DRAFT = "Draft (not submitted) -  - "
-
-
-def backup(course):
-    """A function that puts the gradebook back as it is now."""
-    path = course.root / "gradebook.db"
-    content = path.read_bytes()
-    return lambda: path.write_bytes(content)
-
-
-def on_a_laptop(course):
-    return Course(shutil.copytree(course.root, Path("laptop").resolve()))
-
-
-def in_canvas(course):
-    enrolled(course)
-    set_terms(course, late="")
-    collect(course, "hw01", download({"a_11_801_hw01.ipynb": work(course)}))
-    grade(course, "hw01")
-
-
-def sent(course, gradebook=CANVAS):
-    command(course, "feedback", "hw01")
-    return imported(course, write("lms.csv", gradebook), "SIS Login ID", "Homework 1 (91)")
 
 
 @pytest.mark.parametrize("was_sent_before", [False, True])
@@ -157,6 +133,7 @@ def test_moodles_extensions_and_drafts_outlast_an_undo(course):
     sheet = worksheet(ana={MODIFIED: LATE, "Status": EXTENDED}, bo={"Status": DRAFT})
     moodle(course, each_alone(course), sheet, made="2025-10-11 09:00")
     for undo in undos:
+        shutil.rmtree(course.root / "backups", ignore_errors=True)
         undo()
         grade(course, "hw01")
         assert results(course) == {"ana": 2, "bo": "draft", "cy": 2, "di": 2}
@@ -183,7 +160,7 @@ def test_folders_that_go_back_with_the_gradebook_keep_their_own_times(course):
     enrolled(course, COURSE)
     set_terms(course, DUE)
     moodle(course, each_alone(course), worksheet())
-    earlier = shutil.copytree(course.root, "earlier", ignore=shutil.ignore_patterns("backups"))
+    earlier = shutil.copytree(course.root, "earlier", ignore=shutil.ignore_patterns("logbook"))
     again = each_alone(course) | {"Ana de la Peña_21": work(course) + "\n"}
     moodle(course, again, ana_late(False), made="2025-10-11 09:00")
     assert results(course)["ana"] == 0.5
@@ -220,6 +197,7 @@ def test_an_undo_is_seen_in_a_course_that_was_carried_about(course, is_from_a_la
         assert "Changes made there to course.toml" in printed
         assert "export done" in printed
     shutil.rmtree(course.scratch)
+    shutil.rmtree(course.root / "backups")
     undo()
     assert "feedback out of date; export out of date" in command(course, "status")
 
@@ -319,12 +297,12 @@ def test_a_folder_that_was_renamed_on_another_computer_is_called_a_duplicate(cou
 def test_a_copy_from_before_the_gradebook_is_ignored_though_a_clock_is_slow(course, monkeypatch):
     in_canvas(course)
     sent(course)
-    shutil.copytree(course.root / "backups/lasting", "before")
+    shutil.copytree(course.root / "logbook", "before")
     write("before/._hw01.jsonl", b"\0\5\26\7")  # as macOS leaves on a memory stick
-    monkeypatch.setattr(lasting.time, "time_ns", lambda: 1)
+    monkeypatch.setattr(logbook.time, "time_ns", lambda: 1)
     in_formgrader(course, "hw01", "al1", "x", 1)
     sent(course)
-    shutil.copytree("before", course.root / "backups/lasting", dirs_exist_ok=True)
+    shutil.copytree("before", course.root / "logbook", dirs_exist_ok=True)
     assert "1 final; feedback done; export done" in command(course, "status")
 
 
@@ -335,24 +313,13 @@ def test_damaged_stamps_are_named_as_damage_to_the_gradebook(course):
     assert "gradebook.db is damaged" in command(course, "status", status=1)
 
 
-@pytest.mark.parametrize("kept", [0, -40])
-def test_a_damaged_copy_is_named_and_can_be_deleted(course, kept):
-    in_canvas(course)
-    undo = backup(course)
-    sent(course)
-    undo()
-    path = course.root / "backups/lasting/hw01.jsonl"
-    write(path, path.read_bytes()[:kept])
-    expected = f"{Path('backups/lasting/hw01.jsonl')} is damaged. It is only a copy, so delete it"
-    assert expected in command(course, "status", status=1)
-    path.unlink()
-    assert results(course)["al1"] == 2
-
-
 @pytest.mark.parametrize(
     "seed", [0, *(pytest.param(x, marks=pytest.mark.slow) for x in range(1, 8))]
 )
 def test_no_series_of_undos_loses_moodles_word_or_hides_what_went_out(course, seed):
+    def sheet():
+        return worksheet(**{x: kinds[kind] for x, kind in shown.items()})
+
     choose, undos, extra, day = random.Random(seed).choice, [], dict.fromkeys(NAMES, 0), 10
     kinds = {
         2: {},
@@ -369,8 +336,7 @@ def test_no_series_of_undos_loses_moodles_word_or_hides_what_went_out(course, se
         step, student = choose(["collect", "mark", "send", "undo"]), choose(list(NAMES))
         if step == "collect":
             shown[student], day = choose([0.5, "extended", "draft"]), day + 1
-            sheet = worksheet(**{x: kinds[kind] for x, kind in shown.items()})
-            moodle(course, each_alone(course), sheet, made=f"2025-10-{day} 09:00")
+            moodle(course, each_alone(course), sheet(), made=f"2025-10-{day} 09:00")
         elif step == "mark":
             extra[student] += 1
             in_formgrader(course, "hw01", student, "x", None, extra_credit=extra[student])
@@ -379,9 +345,14 @@ def test_no_series_of_undos_loses_moodles_word_or_hides_what_went_out(course, se
             export(course, "hw01", Path("out.csv"), write("lms.csv", COURSE))
             went_out = {x: y for x, y in results(course).items() if y != "draft"}
         else:
-            undo, marks = choose(undos)
+            (undo, marks), gone = choose(undos), choose(["backups", "logbook"])
+            shutil.rmtree(course.root / gone, ignore_errors=True)
             undo()
             extra = dict(marks)
+            if gone == "logbook":
+                assert set(results(course).values()) == {"uncollected"}
+                went_out, day = {}, day + 1
+                moodle(course, each_alone(course), sheet(), made=f"2025-10-{day} 09:00")
         final = {x: {"extended": 2}.get(y, y) + extra[x] for x, y in shown.items() if y != "draft"}
         assert results(course) == dict.fromkeys(NAMES, "draft") | final
         assert ("export done" in command(course, "status")) == (went_out == final)

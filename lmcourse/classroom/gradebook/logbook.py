@@ -1,8 +1,8 @@
 """The facts that outlast a backup being put back: what came from the LMS, and what went to it.
 
 A backup moves no folder and recalls no export, so it must not undo the record of either. Those
-facts are copied to a file for each assignment. Each has its own stamp, since a gradebook that comes
-from another computer may be behind on one and ahead on another.
+facts are copied to logbook/, with a page for each assignment. Each has its own stamp, since a
+gradebook that comes from another computer may be behind on one and ahead on another.
 """
 
 import json
@@ -15,60 +15,84 @@ from urllib.parse import quote, unquote
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.gradebook import refiling, store
 from lmcourse.classroom.gradebook.backups import gradebook_file
+from lmcourse.classroom.gradebook.entered import assignments_entered
 from lmcourse.classroom.gradebook.rows import Receipt
 from lmcourse.classroom.gradebook.store import Gradebook
+from lmcourse.files import write_whole
 from lmcourse.terminal import shown
 
 Stamps = dict[str, int]  # when each of an assignment's facts last changed
 
-_FOLDER = "backups/lasting"  # so that it goes wherever the backups do
+FOLDER = "logbook"  # not in backups/ or .lmcourse/, which people clear out or put back
+_INDEX = f"{FOLDER}/index.txt"  # it lists the pages, so that one that is lost is missed
 _STAMPS = "stamps"  # their own row in lmcourse_made
 _GOES_BACK = "autotests"  # it describes the gradebook's own tests
 
 
-def new_copies(course: Course, gradebook: Gradebook) -> dict[Path, bytes]:
+def begin(course: Course) -> None:
+    (course.root / FOLDER).mkdir(exist_ok=True)
+    (course.root / _INDEX).touch()
+
+
+def page(course: Course, assignment: str) -> Path:
+    return course.root / FOLDER / f"{quote(assignment, safe='')}.jsonl"
+
+
+def new_pages(course: Course, gradebook: Gradebook) -> dict[Path, bytes]:
     """Stamp what this transaction changed, and return the files to write once it is kept."""
-    stamps, copied = _stamps(gradebook), _stamps_of_copies(course)
+    stamps, logged = _stamps(gradebook), _logged(course)
     for assignment, fact in [x for x in gradebook.changed if x[1] != _GOES_BACK]:
         own = stamps.setdefault(assignment, {})
         own[fact] = max(time.time_ns(), own.get(fact, 0) + 1)  # a clock may be slow
         gradebook.save_made_from(assignment, _STAMPS, json.dumps(own))
-    copies = {}
-    for assignment in _newer(stamps, copied):
+    pages = {}
+    for assignment in _newer(stamps, logged):
         facts = {x: _read(gradebook, assignment, x) for x in stamps[assignment]}
         text = f"{json.dumps(stamps[assignment])}\n{json.dumps(facts)}\n"
-        copies[_copy(course, assignment)] = text.encode()
-    return copies
+        pages[page(course, assignment)] = text.encode()
+    return pages
+
+
+def write(course: Course, pages: Mapping[Path, bytes]) -> None:
+    for path, content in pages.items():
+        write_whole(path, content)
+    if _listed(course) != (names := _pages(course).keys()):
+        write_whole(course.root / _INDEX, "".join(f"{quote(x)}\n" for x in names).encode())
+
+
+def lost(course: Course, gradebook: Gradebook) -> set[str]:
+    """The assignments that have work or marks, and lack a page that they may have had."""
+    entered, listed = assignments_entered(gradebook), _listed(course)
+    if listed is None:
+        listed = {*course.assignments(), *entered}
+    listed |= {x for x, own in _stamps(gradebook).items() if "receipts" in own}
+    return {x for x in listed - _pages(course).keys() if x in entered or course.students(x)}
 
 
 def is_ahead(course: Course, gradebook: Gradebook) -> bool:
-    """Whether it knows more than the copies, as when it comes from another computer."""
-    return bool(_newer(_stamps(gradebook), _stamps_of_copies(course)))
-
-
-def has_copies(course: Course) -> bool:
-    return bool(_stamps_of_copies(course))
+    """Whether it knows more than the logbook, as when it comes from another computer."""
+    return bool(_newer(_stamps(gradebook), _logged(course)))
 
 
 def check_folders(course: Course, gradebook: Gradebook) -> None:
-    """Call this before the copies are renewed, while they still say what was collected here."""
-    copied = _stamps_of_copies(course)
-    for assignment, newer in _newer(_stamps(gradebook), copied).items():
-        if "receipts" in newer and "receipts" in copied.get(assignment, {}):
-            known = _receipts(_line(_copy(course, assignment), 2)["receipts"])
+    """Call this before the pages are renewed, while they still say what was collected here."""
+    logged = _logged(course)
+    for assignment, newer in _newer(_stamps(gradebook), logged).items():
+        if "receipts" in newer and "receipts" in logged.get(assignment, {}):
+            known = _receipts(_line(page(course, assignment), 2)["receipts"])
             refiling.note_stale(course, gradebook, assignment, known)
 
 
 def catch_up(course: Course) -> list[str]:
     """Give the gradebook what it is too old to know, and return the assignments concerned."""
     with store.transaction(gradebook_file(course)) as gradebook:
-        if not _newer(_stamps_of_copies(course), _stamps(gradebook)):
+        if not _newer(_logged(course), _stamps(gradebook)):
             return []
     with store.transaction(gradebook_file(course), writing=True) as gradebook:
         stamps = _stamps(gradebook)
-        lacking = _newer(_stamps_of_copies(course), stamps)
+        lacking = _newer(_logged(course), stamps)
         for assignment, newer in lacking.items():
-            facts = _line(_copy(course, assignment), 2)
+            facts = _line(page(course, assignment), 2)
             for fact in newer:
                 _put_back(course, gradebook, assignment, fact, facts[fact])
             own = stamps.get(assignment, {}) | newer
@@ -110,13 +134,18 @@ def _stamps(gradebook: Gradebook) -> dict[str, Stamps]:
     return {x: json.loads(stamps) for x, stamps in gradebook._run(query, [_STAMPS])}
 
 
-def _stamps_of_copies(course: Course) -> dict[str, Stamps]:
-    paths = (course.root / _FOLDER).glob("[!.]*.jsonl")  # macOS adds hidden twins on some disks
-    return {unquote(path.stem): _line(path, 1) for path in sorted(paths)}
+def _logged(course: Course) -> dict[str, Stamps]:
+    return {assignment: _line(path, 1) for assignment, path in _pages(course).items()}
 
 
-def _copy(course: Course, assignment: str) -> Path:
-    return course.root / _FOLDER / f"{quote(assignment, safe='')}.jsonl"
+def _pages(course: Course) -> dict[str, Path]:
+    paths = (course.root / FOLDER).glob("[!.]*.jsonl")  # macOS adds hidden twins on some disks
+    return {unquote(path.stem): path for path in sorted(paths)}
+
+
+def _listed(course: Course) -> set[str] | None:
+    index = course.root / _INDEX
+    return {unquote(x) for x in index.read_bytes().split()} if index.exists() else None
 
 
 def _line(path: Path, number: int) -> Any:
@@ -126,6 +155,5 @@ def _line(path: Path, number: int) -> Any:
             return json.loads([file.readline() for _ in range(number)][-1])
     except ValueError as error:
         raise CourseError(
-            f"{shown(path)} is damaged. It is only a copy, so delete it. If you have just put back "
-            f"a backup, then run `collect`, `feedback` and `export` for {unquote(path.stem)} again."
+            f"{shown(path)} is damaged. Delete it, and run `lmcourse status`."
         ) from error
