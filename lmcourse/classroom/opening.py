@@ -11,7 +11,7 @@ from lmcourse.classroom.gradebook import (
     open_gradebook,
     unchecked,
 )
-from lmcourse.classroom.gradebook.backups import back_up
+from lmcourse.classroom.gradebook.backups import back_up, newest_backup
 
 _FROM_A_BACKUP = (
     "This gradebook is older than the last work on {}, as a backup is. Its marks and its roster "
@@ -23,10 +23,15 @@ _FROM_ELSEWHERE = (
     "course.toml, to source/ or to notebooks in submitted/ did not come with it. Copy those here "
     "before you go on, or the scores that depend on them will go back."
 )
+_WENT_BACK = (
+    "backups/{} is later than this gradebook and its logbook, as when an old copy of the course is "
+    "put over a newer one. To have its marks, copy it to gradebook.db."
+)
 _UNCHECKED = (
     "logbook/ has lost what it knew of {}, so lmcourse cannot tell whether this gradebook is a "
-    "backup. Download and collect the work again, and export any entered marks again. Or, if you "
-    "are sure that the gradebook is the latest one, delete the files logbook/*.unchecked."
+    "backup. If you moved that folder, put it back in place of the new one. Otherwise download "
+    "and collect the work again, and export any entered marks again. Or, if you are sure that the "
+    "gradebook is the latest one, delete the files logbook/*.unchecked."
 )
 
 
@@ -40,16 +45,20 @@ def opened(course: Course, tell: Callable[[str], object] = print) -> Course:
             tell(line)
         behind = bring_up_to_date(course)
     with open_gradebook(course) as gradebook:
-        is_ahead, is_lost = logbook.is_ahead(course, gradebook), logbook.lost(course, gradebook)
-        in_doubt = unchecked.assignments(course, gradebook)
+        is_ahead, newest = logbook.is_ahead(course, gradebook), newest_backup(course)
+        went_back = logbook.later_in(newest, gradebook) if newest else set()
+        lost = logbook.lost(course, gradebook) | went_back
+        in_doubt = unchecked.assignments(course, gradebook) | lost
     if behind:
         tell(_FROM_A_BACKUP.format(", ".join(behind)))
-    if is_ahead and not is_lost:
+    if is_ahead and not lost:
         tell(_FROM_ELSEWHERE)
+    if newest and went_back:
+        tell(_WENT_BACK.format(newest.name))
     if in_doubt:
         tell(_UNCHECKED.format(", ".join(sorted(in_doubt))))
-    if (behind or is_ahead or is_lost) and os.access(course.root, os.W_OK):
+    if (behind or is_ahead or lost) and os.access(course.root, os.W_OK):
         with open_gradebook(course, writing=True):  # which renews the logbook
-            pass
+            unchecked.note(course, went_back)
         back_up(course)  # or the newest backup would be of the gradebook that this one replaced
     return course

@@ -24,7 +24,7 @@ def open_gradebook(course: Course, writing: bool = False) -> Iterator[Gradebook]
     bring_up_to_date(course)
     with explained(course), store.transaction(gradebook_file(course), writing) as gradebook:
         if writing:
-            unchecked.note(course, gradebook)
+            unchecked.note(course, logbook.lost(course, gradebook))
             logbook.check_folders(course, gradebook)
         yield gradebook
         pages = logbook.new_pages(course, gradebook) if writing else {}

@@ -31,8 +31,12 @@ def back_up(course: Course) -> Path:
     return copy
 
 
+def newest_backup(course: Course) -> Path | None:
+    return max(_copies(course), default=None)
+
+
 def back_up_if_changed(course: Course) -> None:
-    newest = max(_copies(course), default=None)
+    newest = newest_backup(course)
     if not newest or newest.stat().st_mtime_ns <= gradebook_file(course).stat().st_mtime_ns:
         back_up(course)
 

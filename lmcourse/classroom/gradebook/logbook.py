@@ -5,7 +5,9 @@ facts are copied to logbook/, with a page for each assignment. Each has its own 
 gradebook that comes from another computer may be behind on one and ahead on another.
 """
 
+import contextlib
 import json
+import sqlite3
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -72,6 +74,15 @@ def lost(course: Course, gradebook: Gradebook) -> set[str]:
 def is_ahead(course: Course, gradebook: Gradebook) -> bool:
     """Whether it knows more than the logbook, as when it comes from another computer."""
     return bool(_newer(_stamps(gradebook), _logged(course)))
+
+
+def later_in(backup: Path, gradebook: Gradebook) -> set[str]:
+    """The assignments of which a backup knows more. It can only if the logbook went back too."""
+    own = _stamps(gradebook)
+    # A backup may be damaged, or from before our tables.
+    with contextlib.suppress(sqlite3.DatabaseError, ValueError), store.transaction(backup) as other:
+        return set(_newer(_stamps(other), own))
+    return set()
 
 
 def check_folders(course: Course, gradebook: Gradebook) -> None:

@@ -3,6 +3,7 @@
 The doubt is kept as a file, which no backup can take back and which the instructor can delete.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -23,9 +24,9 @@ def assignments(course: Course, gradebook: Gradebook) -> set[str]:
     return {unquote(path.stem) for path in signs} | logbook.lost(course, gradebook)
 
 
-def note(course: Course, gradebook: Gradebook) -> None:
+def note(course: Course, lost: Iterable[str]) -> None:
     """Call this before the lost pages are written again."""
-    for assignment in logbook.lost(course, gradebook):
+    for assignment in lost:
         sign(course, assignment).parent.mkdir(exist_ok=True)
         sign(course, assignment).write_text(_TEXT, encoding="utf-8")
 

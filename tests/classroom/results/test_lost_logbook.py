@@ -21,7 +21,7 @@ from tests.classroom.results.moodle_files import (
     work,
     worksheet,
 )
-from tests.classroom.results.undoing import DRAFT, backup, in_canvas, sent
+from tests.classroom.results.undoing import DRAFT, backup, in_canvas, on_a_laptop, sent
 from tests.grading.running import needs_sandbox
 
 pytestmark = [needs_sandbox, pytest.mark.xdist_group("warm"), pytest.mark.usefixtures("warm")]
@@ -98,6 +98,30 @@ def test_a_logbook_that_is_found_again_shows_the_undo(course):
     shutil.move(moved, course.root / "logbook")
     assert "older than the last work on hw01" in command(course, "status")
     assert results(course)["ana"] == 2
+
+
+def test_an_old_copy_of_the_course_that_is_put_over_it_is_noticed(course):
+    in_canvas(course)
+    sent(course)
+    old = on_a_laptop(course)
+    in_formgrader(course, "hw01", "al1", "x", 1)
+    command(course, "feedback", "hw01")
+    latest = max(course.root.glob("backups/*.db"))
+    shutil.copytree(old.root, course.root, dirs_exist_ok=True)
+    assert f"backups/{latest.name} is later than this gradebook" in command(course, "status")
+    assert is_held(course)
+    shutil.copy(latest, course.root / "gradebook.db")
+    (course.root / "logbook/hw01.unchecked").unlink()
+    assert "feedback done; export out of date" in command(course, "status")
+    assert results(course)["al1"] == 1
+
+
+def test_a_damaged_backup_stops_nothing(course):
+    in_canvas(course)
+    sent(course)
+    before = command(course, "status")
+    write(max(course.root.glob("backups/*.db")), "not a gradebook")
+    assert command(course, "status") == before
 
 
 def test_a_download_that_lacks_someone_or_is_older_does_not_end_the_hold(course):
