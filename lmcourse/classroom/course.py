@@ -6,6 +6,7 @@ Importing nbgrader takes seconds, so it is imported only by the steps that run o
 import contextlib
 import copy
 import glob
+import itertools
 import logging
 import os
 import shutil
@@ -87,6 +88,11 @@ class Course:
     def shelf(self, assignment: str, student: str) -> Path:
         """Where a student's other attempts are kept, each in a numbered folder."""
         return self.root / "superseded" / student / assignment
+
+    def free_shelf(self, assignment: str, student: str) -> Path:
+        """Where the next of them goes."""
+        places = (self.shelf(assignment, student) / str(number) for number in itertools.count(1))
+        return next(place for place in places if not place.exists())
 
     def shelved(self, assignment: str, student: str) -> int:
         return len(list(self.shelf(assignment, student).glob("[0-9]*")))

@@ -1,6 +1,6 @@
 """Who shares each folder of work: its owner alone, or a group from Moodle or from course.toml."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.gradebook import open_gradebook
@@ -11,12 +11,34 @@ from lmcourse.classroom.settings import read_settings
 
 def authors(course: Course, assignment: str) -> dict[str, list[Person]]:
     """The students who get the marks for each folder in submitted/."""
+    return _authors(course, assignment, course.students(assignment))
+
+
+def vanished(course: Course, assignment: str) -> dict[str, str]:
+    """By student, work that was collected and still counts, and whose folder is nowhere."""
+    with open_gradebook(course) as gradebook:
+        roster, receipts = gradebook.roster(), gradebook.receipts(assignment)
+    gone = [
+        x
+        for x in sorted(receipts.keys() - set(course.students(assignment)))
+        if course.shelved(assignment, x) <= receipts[x].shelved
+        and not (receipts[x].is_draft or receipts[x].is_regrouped)
+    ]
+    return {
+        person.id: folder
+        for folder, group in _authors(course, assignment, gone).items()
+        if not former_members(receipts[folder], group, roster)
+        for person in group
+    }
+
+
+def _authors(course: Course, assignment: str, folders: Iterable[str]) -> dict[str, list[Person]]:
     groups = read_settings(course).terms(assignment).groups
     with open_gradebook(course) as gradebook:
         roster, receipts = gradebook.roster(), gradebook.receipts(assignment)
     partners = {member: group for group in groups for member in group}
     found = {}
-    for folder in course.students(assignment):
+    for folder in folders:
         receipt = receipts.get(folder)
         person = owner(folder, receipt, roster)
         if receipt and receipt.members:

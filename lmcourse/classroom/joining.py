@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import itertools
 import os
 from collections.abc import Callable
 
@@ -53,8 +52,7 @@ def _set_apart(
 
 def _move_folders(course: Course, assignment: str, old: str, new: str, has_work: bool) -> None:
     for attempt in sorted(course.shelf(assignment, old).glob("*")):
-        places = (course.shelf(assignment, new) / str(number) for number in itertools.count(1))
-        os.renames(attempt, next(place for place in places if not place.exists()))
+        os.renames(attempt, course.free_shelf(assignment, new))
     for step in ["feedback", "autograded", "submitted"] if has_work else []:
         source, target = (course.folder(step, assignment, x) for x in [old, new])
         if source.exists():

@@ -24,12 +24,12 @@ _FROM_ELSEWHERE = (
     "before you go on, or the scores that depend on them will go back."
 )
 _WENT_BACK = (
-    "backups/{} is later than this gradebook and its logbook, as when an old copy of the course is "
-    "put over a newer one. To have its marks, copy it to gradebook.db."
+    "backups/{} is later than this gradebook. If you did not mean to go back, copy it to "
+    "gradebook.db."
 )
 _UNCHECKED = (
     "logbook/ has lost what it knew of {}, so lmcourse cannot tell whether this gradebook is a "
-    "backup. If you moved that folder, put it back in place of the new one. Otherwise download "
+    "backup. If you moved that folder, delete the new one and put it back. Otherwise download "
     "and collect the work again, and export any entered marks again. Or, if you are sure that the "
     "gradebook is the latest one, delete the files logbook/*.unchecked."
 )
@@ -46,19 +46,20 @@ def opened(course: Course, tell: Callable[[str], object] = print) -> Course:
         behind = bring_up_to_date(course)
     with open_gradebook(course) as gradebook:
         is_ahead, newest = logbook.is_ahead(course, gradebook), newest_backup(course)
-        went_back = logbook.later_in(newest, gradebook) if newest else set()
-        lost = logbook.lost(course, gradebook) | went_back
+        is_ahead = is_ahead or (not behind and logbook.has_moved_on(course, gradebook))
+        later = logbook.later_in(newest, gradebook) if newest else set()
+        lost = logbook.lost(course, gradebook) | logbook.gone_back(course, gradebook) | later
         in_doubt = unchecked.assignments(course, gradebook) | lost
     if behind:
         tell(_FROM_A_BACKUP.format(", ".join(behind)))
     if is_ahead and not lost:
         tell(_FROM_ELSEWHERE)
-    if newest and went_back:
+    if newest and later:
         tell(_WENT_BACK.format(newest.name))
     if in_doubt:
         tell(_UNCHECKED.format(", ".join(sorted(in_doubt))))
     if (behind or is_ahead or lost) and os.access(course.root, os.W_OK):
         with open_gradebook(course, writing=True):  # which renews the logbook
-            unchecked.note(course, went_back)
+            unchecked.note(course, lost)
         back_up(course)  # or the newest backup would be of the gradebook that this one replaced
     return course

@@ -17,7 +17,12 @@ from lmcourse.classroom.collect.download import (
 from lmcourse.classroom.collect.reconciling import Reconciler
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.gradebook import open_gradebook, read_receipts, read_roster, unchecked
-from lmcourse.classroom.gradebook.refiling import forget_stale, maybe_swapped, stale_folders
+from lmcourse.classroom.gradebook.refiling import (
+    forget_stale,
+    maybe_swapped,
+    never_replaced,
+    stale_folders,
+)
 from lmcourse.classroom.gradebook.rows import Receipt, owner
 from lmcourse.classroom.groups import authors, former_members
 from lmcourse.classroom.joining import join_work
@@ -41,9 +46,17 @@ _VOUCHED = (
     "Moodle may have later files than this zip, but with --force these count as the latest. If "
     "you are not sure of that, download the zip and the worksheet again, and collect them."
 )
-_STILL_UNCHECKED = (
-    "Their work in submitted/ is not in this download, so all scores are still held. Check that it "
-    "is theirs, and its time. When you have checked everyone who is named so, delete {}."
+_MAYBE_SWAPPED = (
+    "A backup may have undone a correction of Brightspace's links. Give the right links to "
+    "`lmcourse roster` again, and then collect again."
+)
+_COPY = (
+    "The same work is now in another folder too, since a backup has undone part of the roster. "
+    "Move this one out of submitted/, run `lmcourse roster FILE.csv`, and collect again."
+)
+_LACKING = (
+    "Their work in submitted/ is not in this download. Check that it is theirs, and its time. When "
+    "you have checked everyone who is named so, delete {}."
 )
 
 
@@ -85,8 +98,9 @@ class Intake:
             self._unfiled = gradebook.unfiled(assignment)  # by a collect that was stopped
             self._stale = set(stale_folders(course, gradebook, assignment))
             self._is_unchecked = assignment in unchecked.assignments(course, gradebook)
-        if self._is_unchecked:
-            self._stale |= maybe_swapped(course, assignment, self._before)
+        in_doubt = self._before if self._is_unchecked else {}
+        self._swapped = maybe_swapped(course, assignment, in_doubt)
+        self._stale |= self._swapped | never_replaced(course, assignment, self._before)
         self._regrouped = {
             student
             for student, group in authors(course, assignment).items()
@@ -206,12 +220,12 @@ class Intake:
                     time = max((looked_up[x] for x in names if x in looked_up), default=None)
                     receipt = dataclasses.replace(receipt, handed_in_before=f"{time or ''}"[:19])
                 shelved = course.shelved(assignment, student)
-                is_refilled = student in self._stale and student in self._current
-                is_vouched = student in self._superseded or is_refilled or self._force
+                is_vouched = student in self._superseded or student in self._current or self._force
                 if student in self._before and not is_vouched:
                     # This download does not vouch for any attempt that came in between.
                     added = len(self._earlier.get(student, []))
-                    shelved = min(shelved, self._before[student].shelved + added)
+                    expected = self._before[student].shelved + added
+                    shelved = expected if student in self._stale else min(shelved, expected)
                 done[student] = dataclasses.replace(receipt, shelved=shelved)
             # An older download does not finish the job of one that was stopped.
             unfiled = {(x, y) for x, y in unfiled if not (self._force or y in self._offered)}
@@ -235,10 +249,14 @@ class Intake:
         """A download that has everyone's work takes the place of a logbook that was lost."""
         sign, result = unchecked.sign(self._course, self._assignment), self._result
         confirmed = {x for x, change in result.changes.items() if change != "older"}
-        lacking = [x for x in self._course.students(self._assignment) if x not in confirmed]
-        for student in lacking:
-            result.notes.setdefault(student, []).append(_STILL_UNCHECKED.format(shown(sign)))
-        if not lacking:
+        doubts = dict.fromkeys(self._swapped, _MAYBE_SWAPPED)
+        for student in sorted(set(self._course.students(self._assignment)) - confirmed):
+            folder = self._course.folder("submitted", self._assignment, student)
+            is_copy = student not in result.changes and digest_of_folder(folder) in self._offered
+            doubts[student] = _COPY if is_copy else _LACKING.format(shown(sign))
+        for student, doubt in doubts.items():
+            result.notes.setdefault(student, []).append(f"All scores are still held. {doubt}")
+        if not doubts:
             sign.unlink(missing_ok=True)
 
     def _summary(self) -> Collection:
@@ -331,10 +349,9 @@ class Intake:
         return folder
 
     def _keep(self, student: str, folder: Path) -> None:
-        shelf = self._course.shelf(self._assignment, student)
-        shelf.mkdir(parents=True, exist_ok=True)
-        places = (shelf / str(number) for number in itertools.count(1))
-        folder.rename(next(place for place in places if not place.exists()))
+        place = self._course.free_shelf(self._assignment, student)
+        place.parent.mkdir(parents=True, exist_ok=True)
+        folder.rename(place)
 
 
 def _senders(attempts: list[Attempt], old: Receipt | None, change: Change) -> list[str]:

@@ -46,10 +46,9 @@ def loss(course: Course, what: str) -> CourseError:
     name = gradebook_file(course).name
     cause = f"{name} {what}. It held the roster, the marks and the comments."
     if newest := next((x for x in _copies(course) if not store.is_damaged(x)), None):
-        made = datetime.datetime.fromtimestamp(newest.stat().st_mtime)
         return CourseError(
-            f"{cause} Put it back if you moved it. Otherwise copy backups/{newest.name}, from "
-            f"{made:%Y-%m-%d %H:%M}, to {name}, and run `lmcourse status`."
+            f"{cause} Put it back if you moved it. Otherwise copy backups/{newest.name}, which is "
+            f"named for the time when it was made, to {name}, and run `lmcourse status`."
         )
     return CourseError(
         f"{cause} backups/ has no sound copy, so put back one of your own. To begin again with no "

@@ -27,6 +27,7 @@ Stamps = dict[str, int]  # when each of an assignment's facts last changed
 
 FOLDER = "logbook"  # not in backups/ or .lmcourse/, which people clear out or put back
 _INDEX = f"{FOLDER}/index.txt"  # it lists the pages, so that one that is lost is missed
+_LAST_SEEN = "logbook-stamps"  # in .lmcourse/, which stays when the logbook is replaced
 _STAMPS = "stamps"  # their own row in lmcourse_made
 _GOES_BACK = "autotests"  # it describes the gradebook's own tests
 
@@ -58,17 +59,34 @@ def new_pages(course: Course, gradebook: Gradebook) -> dict[Path, bytes]:
 def write(course: Course, pages: Mapping[Path, bytes]) -> None:
     for path, content in pages.items():
         write_whole(path, content)
-    if _listed(course) != (names := _pages(course).keys()):
-        write_whole(course.root / _INDEX, "".join(f"{quote(x)}\n" for x in names).encode())
+    logged = _logged(course)
+    if _listed(course) != logged.keys():
+        write_whole(course.root / _INDEX, "".join(f"{quote(x)}\n" for x in logged).encode())
+    if _last_seen(course) != logged:
+        write_whole(course.scratch / _LAST_SEEN, json.dumps(logged).encode())
 
 
 def lost(course: Course, gradebook: Gradebook) -> set[str]:
-    """The assignments that have work or marks, and lack a page that they may have had."""
-    entered, listed = assignments_entered(gradebook), _listed(course)
+    """The assignments that have had a page, or may have, and now lack it."""
+    collected = {x for x, own in _stamps(gradebook).items() if "receipts" in own}
+    listed, present = _listed(course), _pages(course).keys()
     if listed is None:
-        listed = {*course.assignments(), *entered}
-    listed |= {x for x, own in _stamps(gradebook).items() if "receipts" in own}
-    return {x for x in listed - _pages(course).keys() if x in entered or course.students(x)}
+        with_work = filter(course.students, course.assignments())
+        return {*collected, *with_work, *assignments_entered(gradebook)} - present
+    # With no work here, it was collected on another computer.
+    return {*(listed - present), *filter(course.students, collected - present)}
+
+
+def gone_back(course: Course, gradebook: Gradebook) -> set[str]:
+    """The assignments of which this folder once knew more than it does now."""
+    stamps = _stamps(gradebook)
+    return set(_newer(_last_seen(course) or {}, stamps))
+
+
+def has_moved_on(course: Course, gradebook: Gradebook) -> bool:
+    """Whether it has changed since it was last here, as when it is carried with its logbook."""
+    seen = _last_seen(course)
+    return seen is not None and bool(_newer(_stamps(gradebook), seen))
 
 
 def is_ahead(course: Course, gradebook: Gradebook) -> bool:
@@ -157,6 +175,12 @@ def _pages(course: Course) -> dict[str, Path]:
 def _listed(course: Course) -> set[str] | None:
     index = course.root / _INDEX
     return {unquote(x) for x in index.read_bytes().split()} if index.exists() else None
+
+
+def _last_seen(course: Course) -> dict[str, Stamps] | None:
+    with contextlib.suppress(FileNotFoundError, ValueError):  # it is only a working file
+        return dict(json.loads((course.scratch / _LAST_SEEN).read_bytes()))
+    return None
 
 
 def _line(path: Path, number: int) -> Any:

@@ -89,7 +89,8 @@ def export(
         if names := [x.student for x in unpunished if x.lateness.days or x.lateness.is_flagged]:
             result.notes.append(f"Late, but {FILE} sets no penalty: {', '.join(names)}.")
     if sheet and sheet.lms is not plain.LMS and result.entries:
-        result.notes += _what_is_replaced(sheet.name, assignment, before, result)
+        step = f"enter {assignment} FILE.csv" if terms.entered else f"mark {assignment}"
+        result.notes += _what_is_replaced(sheet.name, step, before, result)
     if sheet and sheet.lms.how_to_import and result.scores:
         result.notes.append(sheet.lms.how_to_import)
     return result
@@ -107,7 +108,7 @@ def _note_entries(course: Course, assignment: str, entries: dict[str, str]) -> E
     return before
 
 
-def _what_is_replaced(name: str, assignment: str, before: Exported, result: Export) -> list[str]:
+def _what_is_replaced(name: str, step: str, before: Exported, result: Export) -> list[str]:
     """An export may never have been imported, so the next one has to have every score again."""
     cells, notes = {x: cell for x, cell in result.replaced.items() if x in before}, []
     if edited := [
@@ -116,7 +117,7 @@ def _what_is_replaced(name: str, assignment: str, before: Exported, result: Expo
         notes.append(
             f"{name} has scores that no export gave, so they may have been changed by hand: "
             f"{', '.join(edited)}. The import would undo that. To keep one, give the same "
-            f"mark in `lmcourse mark {assignment}`, and export again."
+            f"mark in `lmcourse {step}`, and export again."
         )
     if missing := [x for x, cell in cells.items() if not cell]:
         notes.append(

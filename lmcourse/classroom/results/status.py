@@ -13,7 +13,7 @@ from typing import Literal
 from lmcourse.classroom.calendar import spelt
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.grade.editions import has_unreleased_changes
-from lmcourse.classroom.gradebook import open_gradebook, read_roster, unchecked
+from lmcourse.classroom.gradebook import open_gradebook, read_receipts, read_roster, unchecked
 from lmcourse.classroom.gradebook.backups import gradebook_file
 from lmcourse.classroom.gradebook.store import is_damaged
 from lmcourse.classroom.lms.worksheet import UNDATED
@@ -54,7 +54,7 @@ def state_of(course: Course, assignment: str) -> State:
         if dropped := _dropped_for(course, assignment):
             return State(assignment, f"not in this course, as it needs {named(dropped)}", "")
         return State(assignment, "not released", f"run `lmcourse release {assignment}`.")
-    if not course.students(assignment):
+    if not (course.students(assignment) or read_receipts(course, assignment)):
         return _state_of_released(course, assignment)
 
     everyone = standings(course, assignment)

@@ -171,7 +171,10 @@ def test_a_lost_logbook_and_an_undone_correction_swap_no_scores(course, is_mende
     assert set(results(course).values()) == {"uncollected"}
     notes = collect(course, "hw01", Path("download.zip")).notes
     assert "now in superseded/" in notes["al1"][0]
+    assert "Give the right links" in notes["al1"][1]
+    assert set(results(course).values()) == {"uncollected"}
     link(course, "41,,al1", "42,,bw2")
+    collect(course, "hw01", Path("download.zip"))
     grade(course, "hw01")
     assert results(course) == RIGHT
 

@@ -7,7 +7,15 @@ import pytest
 
 from lmcourse.classroom.collect.collect import collect
 from lmcourse.classroom.grade.autograde import grade
-from tests.classroom.making import command, download, enrolled, in_formgrader, set_terms, write
+from tests.classroom.making import (
+    CANVAS,
+    command,
+    download,
+    enrolled,
+    in_formgrader,
+    set_terms,
+    write,
+)
 from tests.classroom.results.moodle_files import (
     COURSE,
     DUE,
@@ -116,6 +124,47 @@ def test_an_old_copy_of_the_course_that_is_put_over_it_is_noticed(course):
     assert results(course)["al1"] == 1
 
 
+def test_an_older_logbook_is_noticed_with_no_backup_left(course):
+    in_canvas(course)
+    sent(course)
+    undo, old = backup(course), shutil.copytree(course.root / "logbook", "old")
+    in_formgrader(course, "hw01", "al1", "x", 1)
+    sent(course)
+    lose(course, "backups")
+    undo()
+    shutil.copytree(old, course.root / "logbook", dirs_exist_ok=True)
+    assert NOTICE in command(course, "status")
+    assert is_held(course)
+
+
+def test_the_loss_is_noticed_where_the_work_is_lost_too(course):
+    in_canvas(course)
+    sent(course)
+    for name in ["logbook", "submitted", "backups", ".lmcourse"]:
+        shutil.rmtree(course.root / name)
+    assert NOTICE in command(course, "status")
+    collect(course, "hw01", Path("download.zip"))
+    assert "1 final; feedback out of date; export out of date" in command(course, "status")
+
+
+def test_a_late_add_whose_work_comes_twice_is_named_with_a_way_out(course):
+    enrolled(course)
+    set_terms(course, late="")
+    files, everyone = {"a_14_804_hw01.ipynb": work(course)}, CANVAS + '"L, M",14,504,max01,B,,,\n'
+    collect(course, "hw01", download(files))
+    grade(course, "hw01")
+    undo = backup(course)
+    enrolled(course, everyone)
+    lose(course)
+    undo()
+    assert "Move this one out" in collect(course, "hw01", download(files)).notes["max01"][0]
+    shutil.rmtree(course.root / "submitted/max01")
+    enrolled(course, everyone)
+    collect(course, "hw01", download(files))
+    grade(course, "hw01")
+    assert results(course)["max01"] == 2
+
+
 def test_a_damaged_backup_stops_nothing(course):
     in_canvas(course)
     sent(course)
@@ -132,7 +181,7 @@ def test_a_download_that_lacks_someone_or_is_older_does_not_end_the_hold(course)
     lose(course)
     for first in [{}, {"a_11_801_hw01.ipynb": work(course)}]:
         partial = download(first | {"b_12_901_hw01.ipynb": work(course)})
-        assert "all scores are still held" in collect(course, "hw01", partial).notes["al1"][-1]
+        assert "All scores are still held" in collect(course, "hw01", partial).notes["al1"][-1]
         assert is_held(course)
     collect(course, "hw01", download(files))
     assert results(course) == {"al1": 2, "al2": 2, "zn3": "missing"}

@@ -350,7 +350,7 @@ def test_no_series_of_undos_loses_moodles_word_or_hides_what_went_out(course, se
             undo()
             extra = dict(marks)
             if gone == "logbook":
-                assert set(results(course).values()) == {"uncollected"}
+                assert "4 uncollected" in command(course, "status")
                 went_out, day = {}, day + 1
                 moodle(course, each_alone(course), sheet(), made=f"2025-10-{day} 09:00")
         final = {x: {"extended": 2}.get(y, y) + extra[x] for x, y in shown.items() if y != "draft"}

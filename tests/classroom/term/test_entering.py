@@ -170,3 +170,12 @@ def test_a_question_that_the_settings_lack_is_not_left_out_in_silence(course):
     settle(course, BY_QUESTION)
     told = enter(course, "login,q1,q2,Q3 (10)\nann,20,30,10\n", status=1)
     assert "has marks for Q3, which `entered_points`" in told
+
+
+def test_a_mark_that_was_changed_in_the_lms_is_to_be_entered_again(course):
+    settle(course, BY_TOTAL)
+    enter(course, "login,mark\nann,40\n")
+    write(course.root / "lms.csv", CANVAS)
+    export = ["export", "midterm", "--into", "lms.csv", "--out", "out.csv"]
+    command(course, *export)
+    assert "the same mark in `lmcourse enter midterm FILE.csv`" in command(course, *export)
