@@ -21,8 +21,7 @@ def vanished(course: Course, assignment: str) -> dict[str, str]:
     gone = [
         x
         for x in sorted(receipts.keys() - set(course.students(assignment)))
-        if course.shelved(assignment, x) <= receipts[x].shelved
-        and not (receipts[x].is_draft or receipts[x].is_regrouped)
+        if course.shelved(assignment, x) <= receipts[x].shelved and not receipts[x].is_regrouped
     ]
     return {
         person.id: folder

@@ -14,6 +14,7 @@ from lmcourse.classroom.collect.download import (
     Download,
     Work,
 )
+from lmcourse.classroom.collect.rechecking import recheck
 from lmcourse.classroom.collect.reconciling import Reconciler
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.gradebook import open_gradebook, read_receipts, read_roster, unchecked
@@ -45,18 +46,6 @@ _KEPT_ON = [
 _VOUCHED = (
     "Moodle may have later files than this zip, but with --force these count as the latest. If "
     "you are not sure of that, download the zip and the worksheet again, and collect them."
-)
-_MAYBE_SWAPPED = (
-    "A backup may have undone a correction of Brightspace's links. Give the right links to "
-    "`lmcourse roster` again, and then collect again."
-)
-_COPY = (
-    "The same work is now in another folder too, since a backup has undone part of the roster. "
-    "Move this one out of submitted/, run `lmcourse roster FILE.csv`, and collect again."
-)
-_LACKING = (
-    "Their work in submitted/ is not in this download. Check that it is theirs, and its time. When "
-    "you have checked everyone who is named so, delete {}."
 )
 
 
@@ -239,25 +228,13 @@ class Intake:
                         self._result.notes.setdefault(student, []).append(note)
                 enter_names(course, gradebook)
         if self._is_unchecked:
-            self._settle_unchecked()
+            doubts = recheck(course, assignment, self._result.changes, self._offered, self._swapped)
+            for student, doubt in doubts.items():
+                self._result.notes.setdefault(student, []).append(doubt)
         about_sheet = self._moodle.remark or self._download.sheet_age
         self._result.dating = f"{self._download.dating} {about_sheet}".strip()
         self._result.joined = join_work(course)
         return self._summary()
-
-    def _settle_unchecked(self) -> None:
-        """A download that has everyone's work takes the place of a logbook that was lost."""
-        sign, result = unchecked.sign(self._course, self._assignment), self._result
-        confirmed = {x for x, change in result.changes.items() if change != "older"}
-        doubts = dict.fromkeys(self._swapped, _MAYBE_SWAPPED)
-        for student in sorted(set(self._course.students(self._assignment)) - confirmed):
-            folder = self._course.folder("submitted", self._assignment, student)
-            is_copy = student not in result.changes and digest_of_folder(folder) in self._offered
-            doubts[student] = _COPY if is_copy else _LACKING.format(shown(sign))
-        for student, doubt in doubts.items():
-            result.notes.setdefault(student, []).append(f"All scores are still held. {doubt}")
-        if not doubts:
-            sign.unlink(missing_ok=True)
 
     def _summary(self) -> Collection:
         result, receipts = self._result, read_receipts(self._course, self._assignment)

@@ -79,7 +79,7 @@ def lost(course: Course, gradebook: Gradebook) -> set[str]:
 
 def gone_back(course: Course, gradebook: Gradebook) -> set[str]:
     """The assignments of which this folder once knew more than it does now."""
-    stamps = _stamps(gradebook)
+    stamps = _stamps(gradebook)  # first, as reading keeps other commands from writing
     return set(_newer(_last_seen(course) or {}, stamps))
 
 
