@@ -11,27 +11,10 @@ from lmcourse.classroom.settings import read_settings
 
 def authors(course: Course, assignment: str) -> dict[str, list[Person]]:
     """The students who get the marks for each folder in submitted/."""
-    return _authors(course, assignment, course.students(assignment))
+    return authors_of(course, assignment, course.students(assignment))
 
 
-def vanished(course: Course, assignment: str) -> dict[str, str]:
-    """By student, work that was collected and still counts, and whose folder is nowhere."""
-    with open_gradebook(course) as gradebook:
-        roster, receipts = gradebook.roster(), gradebook.receipts(assignment)
-    gone = [
-        x
-        for x in sorted(receipts.keys() - set(course.students(assignment)))
-        if course.shelved(assignment, x) <= receipts[x].shelved and not receipts[x].is_regrouped
-    ]
-    return {
-        person.id: folder
-        for folder, group in _authors(course, assignment, gone).items()
-        if not former_members(receipts[folder], group, roster)
-        for person in group
-    }
-
-
-def _authors(course: Course, assignment: str, folders: Iterable[str]) -> dict[str, list[Person]]:
+def authors_of(course: Course, assignment: str, folders: Iterable[str]) -> dict[str, list[Person]]:
     groups = read_settings(course).terms(assignment).groups
     with open_gradebook(course) as gradebook:
         roster, receipts = gradebook.roster(), gradebook.receipts(assignment)

@@ -80,6 +80,7 @@ class Terms(_Section):
     out_of: Points | None = None
     extensions: dict[str, Moment] = {}
     handed_in: dict[str, Moment] = {}
+    chosen: dict[str, Moment] = {}
     excused: list[str] = []
     accept_drafts: list[str] = []
     ignore_moodle_due: bool = False
@@ -261,7 +262,7 @@ def _check(course: Course, roster: Roster, settings: Settings, assignment: str) 
         if course.students(assignment):
             cause = "its work is in submitted/. Enter other marks under another name."
             raise _mistake(f"{where}.entered_points", cause)
-        for key in sorted(terms.model_fields_set & {"last_day", "handed_in", "groups"}):
+        for key in sorted(terms.model_fields_set & {"last_day", "handed_in", "chosen", "groups"}):
             raise _mistake(f"{where}.{key}", "entered marks count as they are given. Remove it.")
     if terms.last_day is not None and not terms.due:
         raise _mistake(f"{where}.last_day", f"this needs a due date, {where}.due.")
@@ -273,12 +274,12 @@ def _check(course: Course, roster: Roster, settings: Settings, assignment: str) 
         found = {}
         for name, time in times.items():
             key = f"{where}.{table}.{name}"
-            if due is None:
+            if due is None and table != "chosen":
                 raise _mistake(key, f"this needs a due date, {where}.due.")
             if (who := student(name, key)) in found:
                 raise _mistake(key, f"{who} is listed twice.")
             found[who] = _placed(time, settings, key)
-            if table == "extensions" and found[who] < due:
+            if due and table == "extensions" and found[who] < due:
                 raise _mistake(
                     key,
                     f"the extension ends before the due date, which is now {spelt(due)}. "
@@ -301,6 +302,7 @@ def _check(course: Course, roster: Roster, settings: Settings, assignment: str) 
         "due": due,
         "extensions": by_student("extensions", terms.extensions),
         "handed_in": by_student("handed_in", terms.handed_in),
+        "chosen": by_student("chosen", terms.chosen),
         "excused": [student(name, f"{where}.excused") for name in terms.excused],
         "accept_drafts": [student(name, f"{where}.accept_drafts") for name in terms.accept_drafts],
         "groups": groups,

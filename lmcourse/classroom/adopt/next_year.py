@@ -32,7 +32,7 @@ from lmcourse.grading.notebook.login_cell import seed_of, set_seed
 from lmcourse.grading.notebook.points import DROPPED
 
 _KEPT = [OWN_TEXT, "autotests.yml", "exams/kinds.py", "exams/*/blueprint.toml"]
-_OF_STUDENTS = {"extensions", "handed_in", "excused", "accept_drafts", "groups"}
+_OF_STUDENTS = {"extensions", "handed_in", "chosen", "excused", "accept_drafts", "groups"}
 _OF_ONE_TERM = {*_OF_STUDENTS, "ignore_moodle_due"}
 _OF_ONE_COURSE = {"root", "db_url", "db_students", "student_id", "student_id_exclude"}
 _YEAR = datetime.timedelta(days=365.25)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from lmcourse.classroom.attempts import is_set_aside, outdated
 from lmcourse.classroom.collect.download import (
     Attempt,
     Download,
@@ -21,7 +22,6 @@ from lmcourse.classroom.gradebook import open_gradebook, read_receipts, read_ros
 from lmcourse.classroom.gradebook.refiling import (
     forget_stale,
     maybe_swapped,
-    never_replaced,
     stale_folders,
 )
 from lmcourse.classroom.gradebook.rows import Receipt, owner
@@ -89,7 +89,7 @@ class Intake:
             self._is_unchecked = assignment in unchecked.assignments(course, gradebook)
         in_doubt = self._before if self._is_unchecked else {}
         self._swapped = maybe_swapped(course, assignment, in_doubt)
-        self._stale |= self._swapped | never_replaced(course, assignment, self._before)
+        self._stale |= self._swapped | outdated(course, assignment)
         self._regrouped = {
             student
             for student, group in authors(course, assignment).items()
@@ -130,6 +130,11 @@ class Intake:
         # What a group had is no measure of which attempt is the latest, once its members change.
         rival = None if student in self._regrouped else old
         change = self._change(rival, new, folder, student in self._stale)
+        if old and new.digest == old.digest and self._stays_aside(student, old):
+            change = "unchanged"
+            notes.append(
+                "Their work stays in superseded/, where you put it. To count it, add --force."
+            )
         if student in self._stale and change == "new" and folder.exists():
             notes.append("Their folder held something else, which is now in superseded/.")
         if old and change == "older":
@@ -292,6 +297,10 @@ class Intake:
         student = next(free, None) or student_id(Person("", keys=[new.key]), self._taken)
         self._taken.add(student.casefold())
         return student
+
+    def _stays_aside(self, student: str, old: Receipt) -> bool:
+        is_wanted = self._force or (student, old.digest) in self._unfiled
+        return not is_wanted and is_set_aside(self._course, self._assignment, student, old)
 
     def _may_be(self, student: str, person: str, own: str) -> bool:
         old = self._before[student]

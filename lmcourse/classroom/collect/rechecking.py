@@ -13,7 +13,7 @@ _MAYBE_SWAPPED = (
 )
 _COPY = (
     "The same work is now in another folder too, since a backup has undone part of the roster. "
-    "Move this one out of submitted/, run `lmcourse roster FILE.csv`, and collect again."
+    "Move {} out of submitted/, run `lmcourse roster FILE.csv`, and collect again."
 )
 _LACKING = (
     "Their work in submitted/ is not in this download. Check that it is theirs, and its time. When "
@@ -34,7 +34,8 @@ def recheck(
         if changes.get(student, "older") == "older":
             folder = course.folder("submitted", assignment, student)
             is_copy = student not in changes and digest_of_folder(folder) in offered
-            doubts[student] = _COPY if is_copy else _LACKING.format(shown(sign))
+            doubt, place = (_COPY, folder) if is_copy else (_LACKING, sign)
+            doubts[student] = doubt.format(shown(place))
     if not doubts:
         sign.unlink(missing_ok=True)
     return {student: f"All scores are still held. {doubt}" for student, doubt in doubts.items()}

@@ -51,7 +51,7 @@ def new_pages(course: Course, gradebook: Gradebook) -> dict[Path, bytes]:
     pages = {}
     for assignment in _newer(stamps, logged):
         facts = {x: _read(gradebook, assignment, x) for x in stamps[assignment]}
-        text = f"{json.dumps(stamps[assignment])}\n{json.dumps(facts)}\n"
+        text = f"{json.dumps({assignment: stamps[assignment]})}\n{json.dumps(facts)}\n"
         pages[page(course, assignment)] = text.encode()
     return pages
 
@@ -69,7 +69,7 @@ def write(course: Course, pages: Mapping[Path, bytes]) -> None:
 def lost(course: Course, gradebook: Gradebook) -> set[str]:
     """The assignments that have had a page, or may have, and now lack it."""
     collected = {x for x, own in _stamps(gradebook).items() if "receipts" in own}
-    listed, present = _listed(course), _pages(course).keys()
+    listed, present = _listed(course), _logged(course).keys()
     if listed is None:
         with_work = filter(course.students, course.assignments())
         return {*collected, *with_work, *assignments_entered(gradebook)} - present
@@ -164,12 +164,14 @@ def _stamps(gradebook: Gradebook) -> dict[str, Stamps]:
 
 
 def _logged(course: Course) -> dict[str, Stamps]:
-    return {assignment: _line(path, 1) for assignment, path in _pages(course).items()}
-
-
-def _pages(course: Course) -> dict[str, Path]:
+    """A copy of a page under another name, as a sync tool makes, is passed over."""
     paths = (course.root / FOLDER).glob("[!.]*.jsonl")  # macOS adds hidden twins on some disks
-    return {unquote(path.stem): path for path in sorted(paths)}
+    return {
+        assignment: stamps
+        for path in sorted(paths)
+        for assignment, stamps in _line(path, 1).items()
+        if path == page(course, assignment)
+    }
 
 
 def _listed(course: Course) -> set[str] | None:

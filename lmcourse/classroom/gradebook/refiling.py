@@ -45,12 +45,6 @@ def stale_folders(course: Course, gradebook: Gradebook, assignment: str) -> list
     return [x for x in sorted(noted) if _content(course, assignment, x) == noted[x]]
 
 
-def never_replaced(course: Course, assignment: str, receipts: Mapping[str, Receipt]) -> set[str]:
-    """Folders that lack the last attempt collected, and have set too few aside to have had it."""
-    short = [x for x, y in receipts.items() if course.shelved(assignment, x) < y.shelved]
-    return {x for x in short if _content(course, assignment, x) not in ("", receipts[x].digest)}
-
-
 def maybe_swapped(course: Course, assignment: str, receipts: Mapping[str, Receipt]) -> set[str]:
     """Folders whose work a corrected link may have changed, unknown to these receipts."""
     linked = {x: y for x, y in receipts.items() if y.is_linked_by_hand}

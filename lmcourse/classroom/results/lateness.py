@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from lmcourse.classroom import attempts
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.grade.timestamps import read_timestamp
 from lmcourse.classroom.gradebook.rows import Receipt, Submission
@@ -165,13 +166,22 @@ def _by_course_dates(
         if due == terms.due:
             remedy = unreadable_extension(extension, assignment)
             return Lateness(None, None, due, is_flagged, remedy)
+    last_day = settings.last_day(assignment)
+    if receipt and attempts.is_another(course, assignment, submission.student, receipt):
+        if came := max((terms.chosen[x] for x in names if x in terms.chosen), default=None):
+            return Lateness(days_late(came, due, grace), came, due, False, "", last_day)
+        remedy = (
+            "This is not the attempt whose time the gradebook has. If that is a backup, run "
+            f"`lmcourse collect {assignment}` on the latest download again. "
+        )
+        return Lateness(None, None, due, False, remedy + attempts.how_to_choose(assignment))
     if receipt and course.shelved(assignment, submission.student) > receipt.shelved:
         remedy = (
             "This work is newer than the gradebook, which may have come from a backup. "
-            f"Run `lmcourse collect {assignment}` on the latest download again."
+            f"Run `lmcourse collect {assignment}` on the latest download again. If you put a copy "
+            "of it in superseded/ yourself, keep that somewhere else."
         )
         return Lateness(None, None, due, is_flagged, remedy)
-    last_day = settings.last_day(assignment)
     looked_up = max((terms.handed_in[x] for x in names if x in terms.handed_in), default=None)
     if looked_up and not (receipt and str(looked_up)[:19] == receipt.handed_in_before):
         return Lateness(days_late(looked_up, due, grace), looked_up, due, is_flagged, "", last_day)

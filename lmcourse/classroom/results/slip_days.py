@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
+from lmcourse.classroom import attempts
 from lmcourse.classroom.course import Course
-from lmcourse.classroom.gradebook import open_gradebook
+from lmcourse.classroom.gradebook import open_gradebook, unchecked
+from lmcourse.classroom.gradebook.refiling import stale_folders
 from lmcourse.classroom.groups import authors, former_members
 from lmcourse.classroom.people import Person
 from lmcourse.classroom.results.lateness import TO_NAME_WORK, Lateness, lateness
@@ -63,8 +65,16 @@ def _on_earlier(
             for folder, group in others.items()
         }
         works = {x: gradebook.submission(assignment, x) for x in people if whose[x] or maybe[x]}
+        is_held = (
+            gradebook.unfiled(assignment)
+            or stale_folders(course, gradebook, assignment)
+            or assignment in unchecked.assignments(course, gradebook)
+        )
     folders = Counter(student for own in whose.values() for student in own)
     unknown = Lateness(None, remedy=f"See `lmcourse status {assignment}`.")
+    in_doubt = wanted if is_held else wanted & attempts.lacking(course, assignment).keys()
+    for student in in_doubt:
+        yield student, unknown
     for folder, work in works.items():
         receipt, names = receipts.get(folder), [folder, *(x.id for x in people[folder])]
         late = lateness(course, settings, assignment, names, work, receipt)
@@ -72,7 +82,7 @@ def _on_earlier(
             late = Lateness()
         if former[folder] or (receipt and receipt.is_in_doubt):
             late = unknown
-        for student in whose[folder]:
+        for student in whose[folder] - in_doubt:
             yield student, unknown if folders[student] > 1 else late
         for student in maybe[folder] if late.days != 0 else []:
             yield student, Lateness(None, remedy=_MAY_BE_THEIRS)

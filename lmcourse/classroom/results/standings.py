@@ -8,16 +8,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from lmcourse.classroom import attempts
 from lmcourse.classroom.calendar import spelt
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.grade import digests, rubrics, rulings
 from lmcourse.classroom.grade.paper import changed_in_source, points_of, read_paper
 from lmcourse.classroom.gradebook import open_gradebook, read_roster, unchecked
 from lmcourse.classroom.gradebook.entered import read_entered
-from lmcourse.classroom.gradebook.refiling import never_replaced, stale_folders
+from lmcourse.classroom.gradebook.refiling import stale_folders
 from lmcourse.classroom.gradebook.rows import Grading, Mark, Receipt, Submission, is_misfiled, owner
 from lmcourse.classroom.gradebook.store import NO_RESPONSE
-from lmcourse.classroom.groups import authors, former_members, vanished
+from lmcourse.classroom.groups import authors, former_members
 from lmcourse.classroom.lms.worksheet import UNDATED
 from lmcourse.classroom.people import Person
 from lmcourse.classroom.results.lateness import (
@@ -60,14 +61,6 @@ _UNCHECKED = (
     "The logbook was lost, so this gradebook may lack later times, extensions or drafts. Download "
     "everyone's work again, and collect it. If you are sure that the gradebook is the latest one, "
     "delete {} instead."
-)
-_VANISHED = (
-    "Their work was collected, but {} is not there. Put it back, or collect it again. If it is not "
-    "to count, keep it as {}."
-)
-_NEVER_REPLACED = (
-    "A later attempt than this was collected, as in another copy of the course. Collect the latest "
-    "download here. If you chose this attempt yourself, keep the later one as {}."
 )
 _MISFILED = (
     "The roster no longer says that the work in submitted/{0} is {0}'s. If a backup has "
@@ -202,18 +195,14 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
     left = {x: gone for x in people if (gone := former_members(receipts.get(x), people[x], roster))}
     displaced, regrouped = set().union(*left.values()), _REGROUPED.format(assignment)
     displaced.update(*(group for group in terms.groups if displaced.intersection(group)))
-    waiting = dict.fromkeys(displaced, regrouped)
-    if absent and receipts.keys() - people.keys():
-        for x, folder in vanished(course, assignment).items():
-            place = shown(course.folder("submitted", assignment, folder))
-            waiting[x] = _VANISHED.format(place, shown(course.free_shelf(assignment, folder)))
+    lacking = attempts.lacking(course, assignment)
+    waiting = dict.fromkeys(displaced, regrouped) | lacking
     found = [
         Standing(x, roster.people[x], "uncollected", waiting[x], points)
         if x in waiting
         else Standing(x, roster.people[x], "missing", nothing, points)
         for x in absent
     ]
-    outrun = never_replaced(course, assignment, receipts)
     works, late = {x: submissions.get(x, Submission(x)) for x in people}, dict[str, Lateness]()
     known_as = {x: [x, *(person.id for person in group)] for x, group in people.items()}
     for x, names in known_as.items():
@@ -243,9 +232,8 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
             if (len(rivals) > 1 and outdated) or former:
                 reason = _regrouped(assignment, " or ".join(former or outdated))
                 found.append(replace(own, status="uncollected", reason=reason))
-            elif folder in outrun:
-                reason = _NEVER_REPLACED.format(shown(course.free_shelf(assignment, folder)))
-                found.append(replace(own, status="uncollected", reason=reason))
+            elif person.id in lacking:
+                found.append(replace(own, status="uncollected", reason=lacking[person.id]))
             elif receipt and is_misfiled(folder, receipt, roster):
                 reason = _MISFILED.format(folder, assignment)
                 found.append(replace(own, student=person.id, status="relinked", reason=reason))

@@ -1,4 +1,6 @@
-"""Work under an LMS's number gets no second set of slip days, and loses no extension."""
+"""Work that is nameless, or mislaid, gets no second set of slip days, and loses no extension."""
+
+import shutil
 
 import pytest
 from nbgrader.converters import GenerateAssignment
@@ -55,6 +57,20 @@ def test_moodles_anonymous_work(course, hidden, was_late):
         if was_late and not is_revealed:
             assert "Reveal any anonymous names" in command(course, "status", "hw02")
             assert "`dropped`" not in command(course, "term")
+
+
+@pytest.mark.parametrize("lost", ["submitted/ana/hw01", "logbook/hw01.jsonl"])
+def test_slip_days_wait_for_earlier_work_that_is_in_doubt(course, lost):
+    def hand_in(name):
+        collect(course, name, moodles_zip(each_alone(course)), worksheet(ana={MODIFIED: LATE}))
+
+    enrolled(course, COURSE)
+    hand_in("hw01")
+    hand_in("hw02")
+    shutil.move(course.root / lost, "lost")
+    assert on_hw02(course) == ["time unknown", 2, 2, 2]
+    hand_in("hw01")
+    assert on_hw02(course) == [0.5, 2, 2, 2]
 
 
 def test_an_extension_that_was_given_by_name_is_not_lost(course):

@@ -157,7 +157,10 @@ def test_a_late_add_whose_work_comes_twice_is_named_with_a_way_out(course):
     enrolled(course, everyone)
     lose(course)
     undo()
-    assert "Move this one out" in collect(course, "hw01", download(files)).notes["max01"][0]
+    assert (
+        str(Path("submitted/max01/hw01"))
+        in collect(course, "hw01", download(files)).notes["max01"][0]
+    )
     shutil.rmtree(course.root / "submitted/max01")
     enrolled(course, everyone)
     collect(course, "hw01", download(files))
@@ -217,6 +220,18 @@ def test_nothing_is_said_when_other_files_are_cleared_out(course, what):
     sent(course)
     before = command(course, "status")
     lose(course, what)
+    assert command(course, "status") == before
+
+
+@pytest.mark.parametrize("name", ["hw01 2", "hw01-LAPTOP", "hw01 (conflicted copy)"])
+def test_a_sync_tools_copy_of_a_page_changes_nothing(course, name):
+    in_canvas(course)
+    sent(course)
+    before = command(course, "status")
+    copy = shutil.copy(course.root / "logbook/hw01.jsonl", course.root / f"logbook/{name}.jsonl")
+    assert command(course, "status") == before
+    sent(course)
+    copy.unlink()
     assert command(course, "status") == before
 
 

@@ -13,6 +13,7 @@ from tests.classroom.results.undoing import in_canvas, on_a_laptop
 from tests.grading.running import needs_sandbox
 
 pytestmark = [needs_sandbox, pytest.mark.xdist_group("warm"), pytest.mark.usefixtures("warm")]
+LOOKED_UP = "handed_in.al1 = 2025-10-03 08:00:00\n"
 
 
 @pytest.mark.parametrize("is_mended", [False, True])
@@ -36,14 +37,50 @@ def test_a_gradebook_that_comes_with_its_logbook_scores_no_old_work(course, is_m
     assert results(course) == {"al1": 0, "al2": 2, "zn3": "missing"}
 
 
-def test_an_earlier_attempt_can_be_chosen_by_hand(course):
+def resubmitted_late(course):
+    """Right and on time, and then wrong and two days late. It returns a copy of the first."""
     in_canvas(course)
-    collect(course, "hw01", download({"a_11_900_hw01.ipynb": work(course, right=False)}))
+    first = shutil.copytree(course.folder("submitted", "hw01", "al1"), "first")
+    collect(course, "hw01", download({"a_LATE_11_900_hw01.ipynb": work(course, right=False)}))
+    set_terms(course, DUE + LOOKED_UP)
+    grade(course, "hw01")
+    return first
+
+
+def test_an_earlier_attempt_that_is_put_back_by_accident_is_held_and_replaced(course):
+    shutil.copytree(resubmitted_late(course), "submitted/al1/hw01")
+    shutil.copytree("submitted", course.root / "submitted", dirs_exist_ok=True)
+    grade(course, "hw01")
+    assert results(course)["al1"] == "uncollected"
+    assert "held something else" in collect(course, "hw01", Path("download.zip")).notes["al1"][0]
+    grade(course, "hw01")
+    assert results(course)["al1"] == 0
+
+
+@pytest.mark.parametrize("is_later_kept", [False, True])
+def test_an_attempt_that_is_chosen_by_hand_needs_its_own_time(course, is_later_kept):
+    resubmitted_late(course)
     folder, shelf = course.folder("submitted", "hw01", "al1"), course.shelf("hw01", "al1")
-    folder.rename("later")
+    folder.rename(shelf / "2" if is_later_kept else "later")
     (shelf / "1").rename(folder)
-    assert f"later one as {Path('superseded/al1/hw01/1')}" in command(course, "status", "hw01")
-    Path("later").rename(shelf / "1")
+    grade(course, "hw01")
+    assert results(course)["al1"] == ("time unknown" if is_later_kept else "uncollected")
+    assert "[assignments.hw01.chosen]" in command(course, "status", "hw01")
+    set_terms(course, DUE + LOOKED_UP + "chosen.al1 = 2025-10-01 08:00:00")
+    assert results(course)["al1"] == 2
+    shutil.rmtree(course.root / "superseded")
+    collect(course, "hw01", Path("download.zip"))
+    assert results(course)["al1"] == 2
+
+    collect(course, "hw01", download({"a_LATE_11_901_hw01.ipynb": work(course) + "\n"}))
+    grade(course, "hw01")
+    assert results(course)["al1"] == "time unknown"
+
+
+def test_an_attempt_can_be_chosen_where_nothing_is_due(course):
+    shutil.copytree(resubmitted_late(course), "submitted/al1/hw01")
+    shutil.copytree("submitted", course.root / "submitted", dirs_exist_ok=True)
+    set_terms(course, "chosen.al1 = 2025-10-01 08:00:00", late="")
     grade(course, "hw01")
     assert results(course)["al1"] == 2
 
@@ -57,7 +94,9 @@ def test_work_that_is_gone_counts_as_missing_only_once_it_is_set_aside(course):
     assert "Next: download the work again" in printed
     Path("moved").rename(write(course.shelf("hw01", "al1") / ".keep", "").with_name("1"))
     assert results(course)["al1"] == "missing"
-    collect(course, "hw01", Path("download.zip"))
+    assert "stays in superseded/" in collect(course, "hw01", Path("download.zip")).notes["al1"][0]
+    assert results(course)["al1"] == "missing"
+    collect(course, "hw01", Path("download.zip"), force=True)
     assert results(course)["al1"] == 2
 
 

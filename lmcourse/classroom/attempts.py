@@ -1,0 +1,96 @@
+"""Whether the folders in submitted/ hold the attempts that `collect` put there.
+
+A folder may be mended by hand. But a receipt's time is no use for another attempt, and an old
+attempt that is there by accident, as after a partial copy of the course, must not be scored.
+"""
+
+from collections.abc import Collection
+
+from lmcourse.classroom.course import Course
+from lmcourse.classroom.gradebook import open_gradebook, read_receipts
+from lmcourse.classroom.gradebook.rows import Receipt
+from lmcourse.classroom.groups import authors, authors_of, former_members
+from lmcourse.classroom.settings import FILE, read_settings
+from lmcourse.files import digest_of_folder
+from lmcourse.terminal import shown
+
+_VANISHED = (
+    "Their work was collected, but {} is not there. Put it back, or collect it again. If it is not "
+    "to count, make the folder {}, and keep the work there if you have it."
+)
+_EARLIER = "A later attempt than this was collected. Collect the latest download again. {}"
+
+
+def how_to_choose(assignment: str) -> str:
+    return (
+        f'If you chose this attempt yourself, give the time when it came: in {FILE}, put "LOGIN" = '
+        f"YYYY-MM-DD HH:MM:00 under [assignments.{assignment}.chosen]."
+    )
+
+
+def is_another(course: Course, assignment: str, folder: str, receipt: Receipt) -> bool:
+    """Whether the folder has another attempt than the receipt's."""
+    shelved, path = (
+        course.shelved(assignment, folder),
+        course.folder("submitted", assignment, folder),
+    )
+    if not (shelved or receipt.shelved or receipt.seen[1:]) or not path.exists():
+        return False
+    if (content := digest_of_folder(path)) == receipt.digest:
+        return False
+    is_earlier = content in receipt.seen or shelved < receipt.shelved
+    return is_earlier or _is_shelved(course, assignment, folder, receipt)
+
+
+def outdated(course: Course, assignment: str) -> set[str]:
+    """Folders that have an earlier attempt, with no sign that anyone meant them to."""
+    chosen = read_settings(course).terms(assignment).chosen
+    found = [
+        folder
+        for folder, receipt in read_receipts(course, assignment).items()
+        if is_another(course, assignment, folder, receipt)
+        and not _is_shelved(course, assignment, folder, receipt)
+    ]
+    return {
+        folder
+        for folder, group in authors_of(course, assignment, found).items()
+        if not chosen.keys() & {folder, *(person.id for person in group)}
+    }
+
+
+def is_set_aside(course: Course, assignment: str, folder: str, receipt: Receipt) -> bool:
+    """Whether the instructor has moved the work to superseded/, so that it does not count."""
+    is_gone = not course.folder("submitted", assignment, folder).exists()
+    return is_gone and course.shelved(assignment, folder) > receipt.shelved
+
+
+def lacking(course: Course, assignment: str) -> dict[str, str]:
+    """The students whose latest work was collected and is not here, each with what to do."""
+    people, earlier = authors(course, assignment), _EARLIER.format(how_to_choose(assignment))
+    with_work = {person.id for group in people.values() for person in group}
+    return _vanished(course, assignment, people, with_work) | {
+        person.id: earlier for folder in outdated(course, assignment) for person in people[folder]
+    }
+
+
+def _vanished(
+    course: Course, assignment: str, folders: Collection[str], with_work: Collection[str]
+) -> dict[str, str]:
+    with open_gradebook(course) as gradebook:
+        roster, receipts = gradebook.roster(), gradebook.receipts(assignment)
+    found: dict[str, str] = {}
+    for folder, group in authors_of(course, assignment, receipts.keys() - set(folders)).items():
+        receipt = receipts[folder]
+        is_dissolved = receipt.is_regrouped or former_members(receipt, group, roster)
+        if not (is_dissolved or is_set_aside(course, assignment, folder, receipt)):
+            places = (
+                course.folder("submitted", assignment, folder),
+                course.free_shelf(assignment, folder),
+            )
+            reason = _VANISHED.format(*map(shown, places))
+            found |= {person.id: reason for person in group if person.id not in with_work}
+    return found
+
+
+def _is_shelved(course: Course, assignment: str, folder: str, receipt: Receipt) -> bool:
+    return receipt.digest in map(digest_of_folder, course.shelf(assignment, folder).glob("[0-9]*"))
