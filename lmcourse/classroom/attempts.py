@@ -4,13 +4,14 @@ A folder may be mended by hand. But a receipt's time is no use for another attem
 attempt that is there by accident, as after a partial copy of the course, must not be scored.
 """
 
-from collections.abc import Collection
+import datetime
+from collections.abc import Collection, Iterable
 
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.gradebook import open_gradebook, read_receipts
 from lmcourse.classroom.gradebook.rows import Receipt
 from lmcourse.classroom.groups import authors, authors_of, former_members
-from lmcourse.classroom.settings import FILE, read_settings
+from lmcourse.classroom.settings import FILE, Terms, read_settings
 from lmcourse.files import digest_of_folder
 from lmcourse.terminal import shown
 
@@ -21,11 +22,23 @@ _VANISHED = (
 _EARLIER = "A later attempt than this was collected. Collect the latest download again. {}"
 
 
-def how_to_choose(assignment: str) -> str:
-    return (
+def chosen_time(
+    terms: Terms, names: Iterable[str], receipt: Receipt | None
+) -> datetime.datetime | None:
+    """The time under `chosen`, unless the student has handed in again since it was written."""
+    time = max((terms.chosen[x] for x in names if x in terms.chosen), default=None)
+    return None if receipt and str(time)[:19] == receipt.chosen_before else time
+
+
+def how_to_choose(assignment: str, receipt: Receipt) -> str:
+    advice = (
         f'If you chose this attempt yourself, give the time when it came: in {FILE}, put "LOGIN" = '
         f"YYYY-MM-DD HH:MM:00 under [assignments.{assignment}.chosen]."
     )
+    spent = (
+        f" A later attempt ended the choice of {receipt.chosen_before}. To renew it, add a second."
+    )
+    return advice + spent if receipt.chosen_before else advice
 
 
 def is_another(course: Course, assignment: str, folder: str, receipt: Receipt) -> bool:
@@ -44,17 +57,17 @@ def is_another(course: Course, assignment: str, folder: str, receipt: Receipt) -
 
 def outdated(course: Course, assignment: str) -> set[str]:
     """Folders that have an earlier attempt, with no sign that anyone meant them to."""
-    chosen = read_settings(course).terms(assignment).chosen
+    terms, receipts = read_settings(course).terms(assignment), read_receipts(course, assignment)
     found = [
         folder
-        for folder, receipt in read_receipts(course, assignment).items()
+        for folder, receipt in receipts.items()
         if is_another(course, assignment, folder, receipt)
         and not _is_shelved(course, assignment, folder, receipt)
     ]
     return {
         folder
         for folder, group in authors_of(course, assignment, found).items()
-        if not chosen.keys() & {folder, *(person.id for person in group)}
+        if not chosen_time(terms, [folder, *(x.id for x in group)], receipts[folder])
     }
 
 
@@ -66,10 +79,12 @@ def is_set_aside(course: Course, assignment: str, folder: str, receipt: Receipt)
 
 def lacking(course: Course, assignment: str) -> dict[str, str]:
     """The students whose latest work was collected and is not here, each with what to do."""
-    people, earlier = authors(course, assignment), _EARLIER.format(how_to_choose(assignment))
+    people, receipts = authors(course, assignment), read_receipts(course, assignment)
     with_work = {person.id for group in people.values() for person in group}
     return _vanished(course, assignment, people, with_work) | {
-        person.id: earlier for folder in outdated(course, assignment) for person in people[folder]
+        person.id: _EARLIER.format(how_to_choose(assignment, receipts[folder]))
+        for folder in outdated(course, assignment)
+        for person in people[folder]
     }
 
 

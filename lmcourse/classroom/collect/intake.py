@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from lmcourse.classroom.attempts import is_set_aside, outdated
+from lmcourse.classroom.attempts import chosen_time, is_set_aside, outdated
 from lmcourse.classroom.collect.download import (
     Attempt,
     Download,
@@ -32,14 +32,14 @@ from lmcourse.classroom.lms.sheet import as_csv, own_text
 from lmcourse.classroom.lms.worksheet import Row
 from lmcourse.classroom.people import Person, Roster, key, student_id
 from lmcourse.classroom.roster import enter_names
-from lmcourse.classroom.settings import read_settings
+from lmcourse.classroom.settings import Terms, read_settings
 from lmcourse.files import digest, digest_of_files, digest_of_folder, files_in, write_whole
 from lmcourse.terminal import shown
 
 Change = Literal["new", "replaced", "unchanged", "older"]
 LINKS = "brightspace-ids.csv"
 _KEPT_ON = [
-    *["handed_in_before", "is_draft", "members", "past_members"],
+    *["handed_in_before", "chosen_before", "is_draft", "members", "past_members"],
     *["extension", "past_extensions", "doubted_extension"],
     *["is_overridden", "due_dates", "statuses"],
 ]
@@ -47,6 +47,7 @@ _VOUCHED = (
     "Moodle may have later files than this zip, but with --force these count as the latest. If "
     "you are not sure of that, download the zip and the worksheet again, and collect them."
 )
+_CHOICE_ENDED = "The attempt in this download now counts, in place of the one you chose."
 
 
 @dataclass
@@ -191,9 +192,8 @@ class Intake:
         course, assignment, done = self._course, self._assignment, {}
         if worksheet:
             self._after = self._moodle.timed(self._after, worksheet)
-        # A time that the instructor looked up was for the attempt that is being replaced.
-        looked_up = read_settings(course).terms(assignment).handed_in if self._superseded else {}
-        people = authors(course, assignment) if looked_up else {}
+        terms = read_settings(course).terms(assignment)
+        people = authors(course, assignment) if self._superseded else {}
         unfiled = {(x, self._after[x].digest) for x in self._current} | self._unfiled
         with open_gradebook(course, writing=True) as gradebook:
             gradebook.save_unfiled(assignment, unfiled)
@@ -211,8 +211,7 @@ class Intake:
                     self._current[student].rename(folder)
                 if student in self._superseded:
                     names = [student, *(person.id for person in people.get(student, []))]
-                    time = max((looked_up[x] for x in names if x in looked_up), default=None)
-                    receipt = dataclasses.replace(receipt, handed_in_before=f"{time or ''}"[:19])
+                    receipt = self._with_times_spent(student, receipt, terms, names)
                 shelved = course.shelved(assignment, student)
                 is_vouched = student in self._superseded or student in self._current or self._force
                 if student in self._before and not is_vouched:
@@ -240,6 +239,18 @@ class Intake:
         self._result.dating = f"{self._download.dating} {about_sheet}".strip()
         self._result.joined = join_work(course)
         return self._summary()
+
+    def _with_times_spent(
+        self, student: str, receipt: Receipt, terms: Terms, names: list[str]
+    ) -> Receipt:
+        """A time that the instructor gave was for the attempt that is being replaced."""
+        if chosen_time(terms, names, receipt):
+            self._result.notes.setdefault(student, []).append(_CHOICE_ENDED)
+        handed_in, chosen = (
+            str(max((times[x] for x in names if x in times), default=""))[:19]
+            for times in [terms.handed_in, terms.chosen]
+        )
+        return dataclasses.replace(receipt, handed_in_before=handed_in, chosen_before=chosen)
 
     def _summary(self) -> Collection:
         result, receipts = self._result, read_receipts(self._course, self._assignment)

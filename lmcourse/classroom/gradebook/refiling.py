@@ -16,7 +16,8 @@ def refile(course: Course, gradebook: Gradebook, assignment: str, now: dict[str,
     was = gradebook.receipts(assignment)
     for student in _differing(was, now):
         receipt = was[student]
-        if _content(course, assignment, student) == receipt.digest:  # it was put back too
+        is_as_then = course.shelved(assignment, student) <= receipt.shelved
+        if is_as_then and _content(course, assignment, student) == receipt.digest:  # put back too
             now = {x: y for x, y in now.items() if y.key != receipt.key} | {student: receipt}
     moves = _moves(was, now)
     for old in moves:  # in two steps, as two students may have changed places

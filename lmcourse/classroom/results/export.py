@@ -70,6 +70,10 @@ def export(
         result.notes.append(f"Less a penalty for lateness: {each}.{unit}")
     if slips := [f"{x.student} ({x.lateness.slip_days})" for x in everyone if x.lateness.slip_days]:
         result.notes.append(f"Slip days used: {', '.join(slips)}.")
+    times = terms.chosen.values()
+    if picked := [x for x in everyone if x.score is not None and x.lateness.handed_in in times]:
+        each = ", ".join(f"{x.student} ({x.lateness.handed_in:%Y-%m-%d %H:%M})" for x in picked)
+        result.notes.append(f"Attempts that you chose, each with the time that you gave: {each}.")
     by_moodle = [x for x in receipts.values() if x.lms == moodle.LMS.name]
     is_spared = settings.charges_lateness(assignment) and any(x.extension for x in by_moodle)
     if by_moodle and (late or slips or is_spared):

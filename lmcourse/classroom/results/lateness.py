@@ -167,14 +167,24 @@ def _by_course_dates(
             remedy = unreadable_extension(extension, assignment)
             return Lateness(None, None, due, is_flagged, remedy)
     last_day = settings.last_day(assignment)
+    chosen = attempts.chosen_time(terms, names, receipt)
     if receipt and attempts.is_another(course, assignment, submission.student, receipt):
-        if came := max((terms.chosen[x] for x in names if x in terms.chosen), default=None):
-            return Lateness(days_late(came, due, grace), came, due, False, "", last_day)
+        if chosen:
+            return Lateness(days_late(chosen, due, grace), chosen, due, False, "", last_day)
         remedy = (
-            "This is not the attempt whose time the gradebook has. If that is a backup, run "
+            "This is not the last attempt that the gradebook knows of. To count that one, move it "
+            "back from superseded/. If the gradebook is a backup, run "
             f"`lmcourse collect {assignment}` on the latest download again. "
+            f"{attempts.how_to_choose(assignment, receipt)}"
         )
-        return Lateness(None, None, due, False, remedy + attempts.how_to_choose(assignment))
+        return Lateness(None, None, due, False, remedy)
+    if chosen:
+        remedy = (
+            f"{FILE} has a time under [assignments.{assignment}.chosen], but their folder is not "
+            f"seen to hold another attempt than the last. Remove that line or, to use its time for "
+            f"the work that is there, move it to {table}."
+        )
+        return Lateness(None, None, due, is_flagged, remedy)
     if receipt and course.shelved(assignment, submission.student) > receipt.shelved:
         remedy = (
             "This work is newer than the gradebook, which may have come from a backup. "

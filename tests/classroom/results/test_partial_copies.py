@@ -9,10 +9,11 @@ from lmcourse.classroom.collect.collect import collect
 from lmcourse.classroom.grade.autograde import grade
 from tests.classroom.making import command, download, enrolled, set_terms, write
 from tests.classroom.results.moodle_files import COURSE, DUE, moodle, pairs, results, work
-from tests.classroom.results.undoing import in_canvas, on_a_laptop
+from tests.classroom.results.undoing import backup, in_canvas, on_a_laptop
 from tests.grading.running import needs_sandbox
 
 pytestmark = [needs_sandbox, pytest.mark.xdist_group("warm"), pytest.mark.usefixtures("warm")]
+CHOSEN = "chosen.al1 = 2025-10-01 08:00:00\n"
 LOOKED_UP = "handed_in.al1 = 2025-10-03 08:00:00\n"
 
 
@@ -66,21 +67,60 @@ def test_an_attempt_that_is_chosen_by_hand_needs_its_own_time(course, is_later_k
     grade(course, "hw01")
     assert results(course)["al1"] == ("time unknown" if is_later_kept else "uncollected")
     assert "[assignments.hw01.chosen]" in command(course, "status", "hw01")
-    set_terms(course, DUE + LOOKED_UP + "chosen.al1 = 2025-10-01 08:00:00")
+    set_terms(course, DUE + LOOKED_UP + CHOSEN)
     assert results(course)["al1"] == 2
     shutil.rmtree(course.root / "superseded")
     collect(course, "hw01", Path("download.zip"))
     assert results(course)["al1"] == 2
 
-    collect(course, "hw01", download({"a_LATE_11_901_hw01.ipynb": work(course) + "\n"}))
+    assert "you gave: al1 (2025-10-01 08:00)" in command(course, "export", "hw01", "--out", "x.csv")
+
+
+def with_first_chosen(course):
+    resubmitted_late(course)
+    folder, shelf = course.folder("submitted", "hw01", "al1"), course.shelf("hw01", "al1")
+    folder.rename(shelf / "2")
+    (shelf / "1").rename(folder)
+    set_terms(course, DUE + CHOSEN)
+    return folder, shelf
+
+
+def test_a_choice_ends_with_a_new_attempt_and_its_time_serves_no_other(course):
+    folder, shelf = with_first_chosen(course)
+    third = download({"a_LATE_11_901_hw01.ipynb": work(course) + "\n"})
+    assert "in place of the one you chose" in collect(course, "hw01", third).notes["al1"][0]
+    set_terms(course, DUE + CHOSEN + LOOKED_UP)
     grade(course, "hw01")
+    assert results(course)["al1"] == 1
+    folder.rename(shelf / "3")
+    (shelf / "1").rename(folder)
+    grade(course, "hw01")
+    assert "To renew it, add a second" in command(course, "status", "hw01")
+    set_terms(course, DUE + CHOSEN.replace(":00\n", ":01\n"))
+    assert results(course)["al1"] == 2
+
+
+def test_a_choice_outlasts_a_backup_from_before_the_later_attempt(course):
+    in_canvas(course)
+    undo = backup(course)
+    with_first_chosen(course)
+    undo()
+    collect(course, "hw01", Path("download.zip"))
+    grade(course, "hw01")
+    assert results(course)["al1"] == 2
+
+
+def test_a_chosen_time_is_never_ignored_or_given_to_the_last_attempt(course):
+    in_canvas(course)
+    set_terms(course, DUE + CHOSEN)
     assert results(course)["al1"] == "time unknown"
+    assert "move it to [assignments.hw01.handed_in]" in command(course, "status", "hw01")
 
 
 def test_an_attempt_can_be_chosen_where_nothing_is_due(course):
     shutil.copytree(resubmitted_late(course), "submitted/al1/hw01")
     shutil.copytree("submitted", course.root / "submitted", dirs_exist_ok=True)
-    set_terms(course, "chosen.al1 = 2025-10-01 08:00:00", late="")
+    set_terms(course, CHOSEN, late="")
     grade(course, "hw01")
     assert results(course)["al1"] == 2
 
