@@ -6,6 +6,7 @@ attempt that is there by accident, as after a partial copy of the course, must n
 
 import datetime
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.gradebook import open_gradebook, read_receipts
@@ -25,9 +26,29 @@ _EARLIER = "A later attempt than this was collected. Collect the latest download
 def chosen_time(
     terms: Terms, names: Iterable[str], receipt: Receipt | None
 ) -> datetime.datetime | None:
-    """The time under `chosen`, unless the student has handed in again since it was written."""
+    """The time under `chosen`, unless it was written for a choice that has ended."""
     time = max((terms.chosen[x] for x in names if x in terms.chosen), default=None)
     return None if receipt and str(time)[:19] == receipt.chosen_before else time
+
+
+def note_choices(course: Course, assignment: str) -> None:
+    """Tie each chosen time to its attempt. If another has taken its place, that choice ends."""
+    terms = read_settings(course).terms(assignment)
+    if not terms.chosen:
+        return
+    people = authors(course, assignment)
+    with open_gradebook(course, writing=True) as gradebook:
+        for folder, receipt in gradebook.receipts(assignment).items():
+            time = chosen_time(terms, [folder, *(x.id for x in people.get(folder, []))], receipt)
+            if not (time and is_another(course, assignment, folder, receipt)):
+                continue
+            content = digest_of_folder(course.folder("submitted", assignment, folder))
+            choice = [str(time)[:19], content]
+            if receipt.choice[:1] != choice[:1]:
+                receipt = replace(receipt, choice=choice)
+            elif receipt.choice != choice and content in receipt.seen:  # else it was only mended
+                receipt = replace(receipt, chosen_before=choice[0])
+            gradebook.save_receipts(assignment, {folder: receipt})
 
 
 def how_to_choose(assignment: str, receipt: Receipt) -> str:
@@ -35,18 +56,14 @@ def how_to_choose(assignment: str, receipt: Receipt) -> str:
         f'If you chose this attempt yourself, give the time when it came: in {FILE}, put "LOGIN" = '
         f"YYYY-MM-DD HH:MM:00 under [assignments.{assignment}.chosen]."
     )
-    spent = (
-        f" A later attempt ended the choice of {receipt.chosen_before}. To renew it, add a second."
-    )
+    spent = f" {receipt.chosen_before} was for an earlier choice. To use it again, add a second."
     return advice + spent if receipt.chosen_before else advice
 
 
 def is_another(course: Course, assignment: str, folder: str, receipt: Receipt) -> bool:
     """Whether the folder has another attempt than the receipt's."""
-    shelved, path = (
-        course.shelved(assignment, folder),
-        course.folder("submitted", assignment, folder),
-    )
+    path = course.folder("submitted", assignment, folder)
+    shelved = course.shelved(assignment, folder)
     if not (shelved or receipt.shelved or receipt.seen[1:]) or not path.exists():
         return False
     if (content := digest_of_folder(path)) == receipt.digest:
@@ -98,11 +115,8 @@ def _vanished(
         receipt = receipts[folder]
         is_dissolved = receipt.is_regrouped or former_members(receipt, group, roster)
         if not (is_dissolved or is_set_aside(course, assignment, folder, receipt)):
-            places = (
-                course.folder("submitted", assignment, folder),
-                course.free_shelf(assignment, folder),
-            )
-            reason = _VANISHED.format(*map(shown, places))
+            path = course.folder("submitted", assignment, folder)
+            reason = _VANISHED.format(shown(path), shown(course.free_shelf(assignment, folder)))
             found |= {person.id: reason for person in group if person.id not in with_work}
     return found
 

@@ -39,7 +39,7 @@ from lmcourse.terminal import shown
 Change = Literal["new", "replaced", "unchanged", "older"]
 LINKS = "brightspace-ids.csv"
 _KEPT_ON = [
-    *["handed_in_before", "chosen_before", "is_draft", "members", "past_members"],
+    *["handed_in_before", "chosen_before", "choice", "is_draft", "members", "past_members"],
     *["extension", "past_extensions", "doubted_extension"],
     *["is_overridden", "due_dates", "statuses"],
 ]

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from lmcourse.classroom.attempts import note_choices
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.grade import digests, rulings, workers
 from lmcourse.classroom.grade.filing import file_work
@@ -59,6 +60,7 @@ def grade(
     backup = functools.cache(lambda: back_up(course))
     with course_lock(course):
         joined = join_work(course)
+        note_choices(course, assignment)
         students = [x for x in course.students(assignment) if x not in course.excluded]
         if not students:
             raise CourseError(

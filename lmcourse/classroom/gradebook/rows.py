@@ -31,6 +31,7 @@ class Receipt:
     time_before: str = ""  # that of the attempt which this one replaced
     handed_in_before: str = ""  # likewise, as course.toml gave it
     chosen_before: str = ""  # likewise, for an attempt that the instructor had chosen
+    choice: list[str] = field(default_factory=list)  # a chosen time, and the digest it was used for
     shelved: int = 0  # attempts in superseded/. If there are more now, this receipt is out of date
     senders: list[str] = field(default_factory=list)  # a group's keys; this attempt's comes last
     # These five say how old Moodle's zip is.

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from lmcourse.classroom.attempts import note_choices
 from lmcourse.classroom.calendar import spelt
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.grade.editions import has_unreleased_changes
@@ -223,6 +224,7 @@ def note_made(course: Course, assignment: str, what: Output, everyone: Sequence[
     """Remember what went out, so that `status` can say when it is out of date."""
     with open_gradebook(course, writing=True) as gradebook:
         gradebook.save_made_from(assignment, what, _basis(what, everyone))
+    note_choices(course, assignment)  # the time may have been written after `grade` ran
 
 
 def note_left_out(course: Course, assignment: str, rows: list[tuple[str, str, str]]) -> None:

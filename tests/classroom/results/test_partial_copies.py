@@ -95,9 +95,35 @@ def test_a_choice_ends_with_a_new_attempt_and_its_time_serves_no_other(course):
     folder.rename(shelf / "3")
     (shelf / "1").rename(folder)
     grade(course, "hw01")
-    assert "To renew it, add a second" in command(course, "status", "hw01")
+    assert "To use it again, add a second" in command(course, "status", "hw01")
     set_terms(course, DUE + CHOSEN.replace(":00\n", ":01\n"))
     assert results(course)["al1"] == 2
+
+
+@pytest.mark.parametrize("is_time_given_last", [False, True])
+def test_a_second_choice_needs_its_own_time_and_a_repair_does_not(course, is_time_given_last):
+    in_canvas(course)
+    for number in [1, 2]:
+        files = {f"a_LATE_11_90{number}_hw01.ipynb": work(course) + "\n" * number}
+        collect(course, "hw01", download(files))
+    folder, shelf = course.folder("submitted", "hw01", "al1"), course.shelf("hw01", "al1")
+    folder.rename(shelf / "3")
+    shutil.copytree(shelf / "1", folder)
+    set_terms(course, DUE if is_time_given_last else DUE + CHOSEN)
+    grade(course, "hw01")
+    if is_time_given_last:
+        set_terms(course, DUE + CHOSEN)
+        command(course, "feedback", "hw01")
+    else:
+        write(folder / "data.csv", "x")
+        grade(course, "hw01")
+    assert results(course)["al1"] == 2
+    shutil.rmtree(folder)
+    shutil.copytree(shelf / "2", folder)
+    grade(course, "hw01")
+    assert results(course)["al1"] == "time unknown"
+    set_terms(course, DUE + CHOSEN.replace("10-01", "10-02"))
+    assert results(course)["al1"] == 1.5
 
 
 def test_a_choice_outlasts_a_backup_from_before_the_later_attempt(course):
