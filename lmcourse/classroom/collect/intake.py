@@ -19,11 +19,7 @@ from lmcourse.classroom.collect.rechecking import recheck
 from lmcourse.classroom.collect.reconciling import Reconciler
 from lmcourse.classroom.course import Course
 from lmcourse.classroom.gradebook import open_gradebook, read_receipts, read_roster, unchecked
-from lmcourse.classroom.gradebook.refiling import (
-    forget_stale,
-    maybe_swapped,
-    stale_folders,
-)
+from lmcourse.classroom.gradebook.refiling import forget_stale, maybe_swapped, stale_folders
 from lmcourse.classroom.gradebook.rows import Receipt, owner
 from lmcourse.classroom.groups import authors, former_members
 from lmcourse.classroom.joining import join_work

@@ -165,6 +165,7 @@ def test_next_year_has_the_material_and_the_settings_and_no_student(own, tmp_pat
     assert new.root == tmp_path / "next" and new.config.Execute.timeout == 77
     assert {x for x in before.keys() - files.keys() if not x.startswith(".")} == {
         "gradebook.db",
+        "logbook/index.txt",
         "submitted/zoe/hw01/hw01.ipynb",
         "release/hw01/hw01.ipynb",
         "exams/secret.txt",
