@@ -5,22 +5,47 @@ attempt that is there by accident, as after a partial copy of the course, must n
 """
 
 import datetime
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from lmcourse.classroom.course import Course
-from lmcourse.classroom.gradebook import open_gradebook, read_receipts
+from lmcourse.classroom.gradebook import open_gradebook, read_receipts, read_roster, unchecked
+from lmcourse.classroom.gradebook.refiling import stale_folders
 from lmcourse.classroom.gradebook.rows import Receipt
+from lmcourse.classroom.gradebook.store import Gradebook
 from lmcourse.classroom.groups import authors, authors_of, former_members
+from lmcourse.classroom.people import Person
 from lmcourse.classroom.settings import FILE, Terms, read_settings
 from lmcourse.files import digest_of_folder
 from lmcourse.terminal import shown
 
+STOPPED = "`collect` was stopped before it had finished. Run it again on the same download."
+_ELSEWHERE = (
+    "This gradebook has collected work from {} that submitted/ lacks, as on another computer. Copy "
+    "the whole course from there, or collect the same download here."
+)
+_UNCHECKED = (
+    "The logbook was lost, so this gradebook may lack later times, extensions or drafts. Download "
+    "everyone's work again, and collect it. If you are sure that the gradebook is the latest one, "
+    "delete {} instead."
+)
 _VANISHED = (
     "Their work was collected, but {} is not there. Put it back, or collect it again. If it is not "
     "to count, make the folder {}, and keep the work there if you have it."
 )
 _EARLIER = "A later attempt than this was collected. Collect the latest download again. {}"
+
+
+def why_all_are_held(course: Course, gradebook: Gradebook, assignment: str) -> str:
+    """Why none of this assignment's folders can be relied on, or "" if they can."""
+    otherwise = "If you no longer have that, collect another with --force."
+    if gradebook.unfiled(assignment):
+        return f"{STOPPED} {otherwise}"
+    if stale := stale_folders(course, gradebook, assignment):
+        return f"{_ELSEWHERE.format(', '.join(stale[:5]))} {otherwise}"
+    if assignment in unchecked.assignments(course, gradebook):
+        return _UNCHECKED.format(shown(unchecked.sign(course, assignment)))
+    return ""
 
 
 def chosen_time(
@@ -72,15 +97,17 @@ def is_another(course: Course, assignment: str, folder: str, receipt: Receipt) -
     return is_earlier or _is_shelved(course, assignment, folder, receipt)
 
 
-def outdated(course: Course, assignment: str) -> set[str]:
+def outdated(course: Course, assignment: str, receipts: Mapping[str, Receipt]) -> set[str]:
     """Folders that have an earlier attempt, with no sign that anyone meant them to."""
-    terms, receipts = read_settings(course).terms(assignment), read_receipts(course, assignment)
     found = [
         folder
         for folder, receipt in receipts.items()
         if is_another(course, assignment, folder, receipt)
         and not _is_shelved(course, assignment, folder, receipt)
     ]
+    if not found:
+        return set()
+    terms = read_settings(course).terms(assignment)
     return {
         folder
         for folder, group in authors_of(course, assignment, found).items()
@@ -94,24 +121,30 @@ def is_set_aside(course: Course, assignment: str, folder: str, receipt: Receipt)
     return is_gone and course.shelved(assignment, folder) > receipt.shelved
 
 
-def lacking(course: Course, assignment: str) -> dict[str, str]:
-    """The students whose latest work was collected and is not here, each with what to do."""
-    people, receipts = authors(course, assignment), read_receipts(course, assignment)
-    with_work = {person.id for group in people.values() for person in group}
-    return _vanished(course, assignment, people, with_work) | {
+def lacking(course: Course, assignment: str, people: Mapping[str, list[Person]]) -> dict[str, str]:
+    """The students whose latest work was collected and is not here, each with what to do.
+
+    `people` are the authors of the folders that are here.
+    """
+    receipts = read_receipts(course, assignment)
+    return _vanished(course, assignment, receipts, people) | {
         person.id: _EARLIER.format(how_to_choose(assignment, receipts[folder]))
-        for folder in outdated(course, assignment)
+        for folder in outdated(course, assignment, receipts)
         for person in people[folder]
     }
 
 
 def _vanished(
-    course: Course, assignment: str, folders: Collection[str], with_work: Collection[str]
+    course: Course,
+    assignment: str,
+    receipts: Mapping[str, Receipt],
+    people: Mapping[str, list[Person]],
 ) -> dict[str, str]:
-    with open_gradebook(course) as gradebook:
-        roster, receipts = gradebook.roster(), gradebook.receipts(assignment)
-    found: dict[str, str] = {}
-    for folder, group in authors_of(course, assignment, receipts.keys() - set(folders)).items():
+    if not (gone := receipts.keys() - people.keys()):
+        return {}
+    roster, found = read_roster(course), dict[str, str]()
+    with_work = {person.id for group in people.values() for person in group}
+    for folder, group in authors_of(course, assignment, gone).items():
         receipt = receipts[folder]
         is_dissolved = receipt.is_regrouped or former_members(receipt, group, roster)
         if not (is_dissolved or is_set_aside(course, assignment, folder, receipt)):

@@ -64,12 +64,13 @@ def run_collect(
     force: bool = False,
     downloaded: datetime | None = None,
 ) -> None:
+    from lmcourse.classroom.attempts import STOPPED
     from lmcourse.classroom.collect.collect import collect
     from lmcourse.classroom.collect.exchange import find_exchange
     from lmcourse.classroom.course import CourseError
     from lmcourse.classroom.gradebook import read_receipts
     from lmcourse.classroom.results.from_moodle import disagreements
-    from lmcourse.classroom.results.standings import STOPPED, standings
+    from lmcourse.classroom.results.standings import standings
     from lmcourse.classroom.results.status import unknown_times
     from lmcourse.classroom.settings import read_settings
 

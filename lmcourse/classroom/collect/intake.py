@@ -86,7 +86,7 @@ class Intake:
             self._is_unchecked = assignment in unchecked.assignments(course, gradebook)
         in_doubt = self._before if self._is_unchecked else {}
         self._swapped = maybe_swapped(course, assignment, in_doubt)
-        self._stale |= self._swapped | outdated(course, assignment)
+        self._stale |= self._swapped | outdated(course, assignment, self._before)
         self._regrouped = {
             student
             for student, group in authors(course, assignment).items()

@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from lmcourse.classroom import attempts
 from lmcourse.classroom.course import Course
-from lmcourse.classroom.gradebook import open_gradebook, unchecked
-from lmcourse.classroom.gradebook.refiling import stale_folders
+from lmcourse.classroom.gradebook import open_gradebook
 from lmcourse.classroom.groups import authors, former_members
 from lmcourse.classroom.people import Person
 from lmcourse.classroom.results.lateness import TO_NAME_WORK, Lateness, lateness
@@ -65,14 +64,10 @@ def _on_earlier(
             for folder, group in others.items()
         }
         works = {x: gradebook.submission(assignment, x) for x in people if whose[x] or maybe[x]}
-        is_held = (
-            gradebook.unfiled(assignment)
-            or stale_folders(course, gradebook, assignment)
-            or assignment in unchecked.assignments(course, gradebook)
-        )
+        is_held = attempts.why_all_are_held(course, gradebook, assignment)
     folders = Counter(student for own in whose.values() for student in own)
     unknown = Lateness(None, remedy=f"See `lmcourse status {assignment}`.")
-    in_doubt = wanted if is_held else wanted & attempts.lacking(course, assignment).keys()
+    in_doubt = wanted if is_held else wanted & set(attempts.lacking(course, assignment, people))
     for student in in_doubt:
         yield student, unknown
     for folder, work in works.items():

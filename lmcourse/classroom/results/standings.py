@@ -13,9 +13,8 @@ from lmcourse.classroom.calendar import spelt
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.grade import digests, rubrics, rulings
 from lmcourse.classroom.grade.paper import changed_in_source, points_of, read_paper
-from lmcourse.classroom.gradebook import open_gradebook, read_roster, unchecked
+from lmcourse.classroom.gradebook import open_gradebook, read_roster
 from lmcourse.classroom.gradebook.entered import read_entered
-from lmcourse.classroom.gradebook.refiling import stale_folders
 from lmcourse.classroom.gradebook.rows import Grading, Mark, Receipt, Submission, is_misfiled, owner
 from lmcourse.classroom.gradebook.store import NO_RESPONSE
 from lmcourse.classroom.groups import authors, former_members
@@ -52,16 +51,6 @@ Status = Literal[
     "dropped",
 ]
 LEFT_OUT = "left out of the export"
-STOPPED = "`collect` was stopped before it had finished. Run it again on the same download."
-_ELSEWHERE = (
-    "This gradebook has collected work from {} that submitted/ lacks, as on another computer. Copy "
-    "the whole course from there, or collect the same download here."
-)
-_UNCHECKED = (
-    "The logbook was lost, so this gradebook may lack later times, extensions or drafts. Download "
-    "everyone's work again, and collect it. If you are sure that the gradebook is the latest one, "
-    "delete {} instead."
-)
 _MISFILED = (
     "The roster no longer says that the work in submitted/{0} is {0}'s. If a backup has "
     "undone a correction, give the right links to `lmcourse roster` again. If the roster is right, "
@@ -155,13 +144,7 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
     with open_gradebook(course) as gradebook:
         roster, receipts = gradebook.roster(), gradebook.receipts(assignment)
         submissions, keys = gradebook.submissions(assignment), gradebook.keys(assignment)
-        unfinished = STOPPED if gradebook.unfiled(assignment) else ""
-        if stale := stale_folders(course, gradebook, assignment):
-            unfinished = unfinished or _ELSEWHERE.format(", ".join(stale[:5]))
-        if unfinished:
-            unfinished += " If you no longer have that, collect another with --force."
-        elif assignment in unchecked.assignments(course, gradebook):
-            unfinished = _UNCHECKED.format(shown(unchecked.sign(course, assignment)))
+        unfinished = attempts.why_all_are_held(course, gradebook, assignment)
         paper, trouble, stock_due = "", "", gradebook.due(assignment)
         try:
             if not changed_in_source(course, gradebook, assignment):
@@ -195,7 +178,7 @@ def _handed_in(course: Course, settings: Settings, assignment: str) -> list[Stan
     left = {x: gone for x in people if (gone := former_members(receipts.get(x), people[x], roster))}
     displaced, regrouped = set().union(*left.values()), _REGROUPED.format(assignment)
     displaced.update(*(group for group in terms.groups if displaced.intersection(group)))
-    lacking = attempts.lacking(course, assignment)
+    lacking = attempts.lacking(course, assignment, people)
     waiting = dict.fromkeys(displaced, regrouped) | lacking
     found = [
         Standing(x, roster.people[x], "uncollected", waiting[x], points)

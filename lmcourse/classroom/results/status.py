@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from lmcourse.classroom.attempts import note_choices
+from lmcourse.classroom.attempts import STOPPED, note_choices
 from lmcourse.classroom.calendar import spelt
 from lmcourse.classroom.course import Course, CourseError
 from lmcourse.classroom.grade.editions import has_unreleased_changes
@@ -20,7 +20,6 @@ from lmcourse.classroom.gradebook.store import is_damaged
 from lmcourse.classroom.lms.worksheet import UNDATED
 from lmcourse.classroom.results.standings import (
     LEFT_OUT,
-    STOPPED,
     Standing,
     how_to_name,
     left_out,
